@@ -1,0 +1,47 @@
+use crate::numbers::{Pack, Real, maths};
+
+/// A neuron's nonlinearity.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
+pub enum Activation {
+    /// 1 / (1 + exp(−t)): smooth and bounded, so every worst case is finite.
+    #[default]
+    Sigmoid,
+    /// max(t, 0).
+    Relu,
+    /// max(t, 0)².
+    SquaredRelu,
+}
+
+impl Activation {
+    /// Every activation.
+    pub const ALL: [Self; 3] = [Self::Sigmoid, Self::Relu, Self::SquaredRelu];
+
+    /// The size of `b` that suits standardised inputs: the unit of the start and of each step.
+    pub(crate) fn steepness<T: Real>(self) -> T {
+        match self {
+            Self::Sigmoid => T::of(4.0),
+            Self::Relu => T::of(0.5),
+            Self::SquaredRelu => T::of(0.4),
+        }
+    }
+
+    /// f(t), and f′(t) times `output`.
+    #[inline(always)]
+    pub(crate) fn value_and_slope<T: Real, P: Pack<T>>(self, t: P, output: P) -> (P, P) {
+        let zero = t.constant(0.0);
+        match self {
+            Self::Sigmoid => {
+                let value = maths::sigmoid(t);
+                (value, value * value.mul_add(-output, output))
+            }
+            Self::Relu => (t.max(zero), zero.if_less(t, output, zero)),
+            Self::SquaredRelu => {
+                let positive = t.max(zero);
+                (positive * positive, positive * (output + output))
+            }
+        }
+    }
+}

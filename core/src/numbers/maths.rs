@@ -1,0 +1,109 @@
+//! Branch-free elementary functions on packs.
+
+use core::f64::consts::{LN_2, LOG2_E};
+
+use super::{Pack, Real};
+
+/// exp(x) as a numerator and a denominator, so that a sigmoid needs only one division.
+#[inline(always)]
+fn exp_ratio<T: Real, P: Pack<T>>(x: P) -> (P, P) {
+    let x = x.within(x.constant(T::EXP_LIMIT));
+    let rounder = x.constant(T::ROUNDER);
+    let rounded = x.mul_add(x.constant(LOG2_E), rounder);
+    let r = (rounded - rounder).mul_add(x.constant(-LN_2), x);
+    let (even, odd) = (polynomial(r * r, T::EXP_EVEN), polynomial(r * r, T::EXP_ODD));
+    (rounded.shift_into_exponent() * r.mul_add(odd, even), r.mul_add(-odd, even))
+}
+
+#[inline(always)]
+fn polynomial<T: Real, P: Pack<T>>(x: P, coefficients: &[f64]) -> P {
+    let mut sum = x.constant(coefficients[0]);
+    for &coefficient in &coefficients[1..] {
+        sum = sum.mul_add(x, x.constant(coefficient));
+    }
+    sum
+}
+
+#[inline(always)]
+pub(crate) fn exp<T: Real, P: Pack<T>>(x: P) -> P {
+    let (numerator, denominator) = exp_ratio(x);
+    numerator / denominator
+}
+
+#[inline(always)]
+pub(crate) fn sigmoid<T: Real, P: Pack<T>>(x: P) -> P {
+    let (numerator, denominator) = exp_ratio(x);
+    numerator / (numerator + denominator)
+}
+
+/// ln((1 + s) / (1 − s)) = 2·atanh(s), for s from 0 to 1/3.
+#[inline(always)]
+fn ln_ratio<T: Real, P: Pack<T>>(s: P) -> P {
+    let mut series = s.constant(0.0);
+    for term in (0..T::ATANH_TERMS).rev() {
+        series = series.mul_add(s * s, s.like(T::of(2.0) / T::count(2 * term + 1)));
+    }
+    s * series
+}
+
+/// ln(x) for a positive normal x.
+#[inline(always)]
+pub(crate) fn ln<T: Real, P: Pack<T>>(x: P) -> P {
+    let rounded = x.shift_out_exponent();
+    let power = rounded.shift_into_exponent();
+    (rounded - x.constant(T::ROUNDER))
+        .mul_add(x.constant(LN_2), ln_ratio((x - power) / (x + power)))
+}
+
+/// ln(1 + exp(x)).
+#[inline(always)]
+pub(crate) fn softplus<T: Real, P: Pack<T>>(x: P) -> P {
+    let (numerator, denominator) = exp_ratio(-x.abs());
+    x.max(x.constant(0.0)) + ln_ratio(numerator / (denominator + denominator + numerator))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numbers::One;
+
+    /// The greatest relative error of `ours` against `truth` over ±`reach`.
+    fn worst<T: Real>(reach: f64, ours: fn(One<T>) -> One<T>, truth: fn(f64) -> f64) -> f64 {
+        let points = (-100_000..=100_000).map(|i| T::of(f64::from(i) * reach / 1e5));
+        points
+            .map(|x| (ours(One(x)).0.to_f64() / truth(x.to_f64()) - 1.0).abs())
+            .fold(0.0, f64::max)
+    }
+
+    fn agree_with_libm<T: Real>(reach: f64, tolerance: f64) {
+        assert!(worst::<T>(reach, exp, libm::exp) < tolerance);
+        assert!(worst::<T>(reach, sigmoid, |x| 1.0 / (1.0 + libm::exp(-x))) < tolerance);
+        assert!(worst::<T>(reach, softplus, |x| libm::log1p(libm::exp(x))) < tolerance);
+        let far_from_one = |x: One<T>| ln(x.mul_add(x * x * x, x.constant(2.0)));
+        assert!(worst::<T>(reach, far_from_one, |x| libm::log(x.powi(4) + 2.0)) < tolerance);
+    }
+
+    #[test]
+    fn functions_agree_with_libm() {
+        agree_with_libm::<f32>(5.0, 1e-6);
+        agree_with_libm::<f32>(30.0, 2e-6);
+        agree_with_libm::<f64>(100.0, 2e-14);
+    }
+
+    #[test]
+    fn the_sigmoid_saturates_cleanly() {
+        for x in [1e3, f32::MAX, f32::INFINITY] {
+            assert_eq!(sigmoid(One(x)).0, 1.0);
+            assert!((0.0..1e-12).contains(&sigmoid(One(-x)).0));
+        }
+    }
+
+    #[test]
+    fn the_inverse_square_root_never_overshoots() {
+        for step in -30_000..30_000 {
+            let x = libm::exp10f(step as f32 / 1e3);
+            let ratio = f64::from(One(x).inverse_sqrt().0) * f64::from(x).sqrt();
+            assert!((1.0 - 5e-6..1.0 + 2e-7).contains(&ratio), "{x}: {ratio}");
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! Floats, vectors of them, and the functions that the kernel needs on both.
+
+pub(crate) mod isa;
+mod lanes;
+pub(crate) mod maths;
+mod real;
+mod scalar;
+pub(crate) mod vector;
+
+pub use isa::Isa;
+pub(crate) use isa::on_lanes;
+pub(crate) use lanes::{Lanes, MOST_LANES, Pack};
+pub use real::Real;
+pub(crate) use scalar::{One, Scalar};

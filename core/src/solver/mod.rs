@@ -1,0 +1,323 @@
+//! The game in fixed memory.
+
+mod storage;
+
+pub(crate) use storage::BATCH;
+use storage::{Column, Parameters, Rows};
+
+use crate::{
+    Chunk, Dynamics, Game, Isa, Kernel, LARGEST_VALUE, Leeway, Loss, Method, Network, Optimiser,
+    Real, Scale, SettingError, Settings, Tally, Tolerance, Workspace,
+};
+
+/// Both players and up to `ROWS` standardised rows, with no heap.
+///
+/// `ROWS` is a multiple of 16, the size of a batch, and each row has `PARTICLES` particles. A new
+/// solver is all zeros, so a `static` one takes no flash, and [`start`](Self::start) sets it up in
+/// place. For readings in their own units, as they arrive, see [`Learner`](crate::Learner).
+///
+/// ```
+/// use wasd_core::{Adversary, Game, Norm, Settings, Solver};
+///
+/// let mut solver = Solver::<f32, 1, 8, 32>::new();
+/// solver.start(Settings::new(Game::against(Adversary::Ball(0.1, Norm::Infinity)), 2000))?;
+/// for row in 0..32 {
+///     let x = row as f32 / 8.0 - 2.0;
+///     solver.push(&[x], x.abs(), 1.0)?;
+/// }
+/// for _ in 0..2000 {
+///     solver.step();
+/// }
+/// assert!((solver.predict(&[-1.0]) - 1.0).abs() < 0.1);
+/// # Ok::<(), Box<dyn core::error::Error>>(())
+/// ```
+///
+/// A capacity that cannot work does not compile:
+///
+/// ```compile_fail
+/// let solver = wasd_core::Solver::<f32, 1, 8, 20>::new();
+/// ```
+#[derive(Clone, Debug)]
+pub struct Solver<
+    T,
+    const FEATURES: usize,
+    const NEURONS: usize,
+    const ROWS: usize,
+    const PARTICLES: usize = 2,
+> {
+    pub(crate) dynamics: Dynamics<T>,
+    pub(crate) leeway: [Leeway<T>; FEATURES],
+    pub(crate) weights: [T; NEURONS],
+    pub(crate) neurons: Parameters<T, FEATURES, NEURONS>,
+    pub(crate) mean: Parameters<T, FEATURES, NEURONS>,
+    pub(crate) square: Parameters<T, FEATURES, NEURONS>,
+    gradient: Parameters<T, FEATURES, NEURONS>,
+    pub(crate) rows: Rows<T, FEATURES, ROWS, PARTICLES>,
+    pub(crate) len: u32,
+    by_feature: [[Column<T>; FEATURES]; 2],
+    by_neuron: [[Column<T>; NEURONS]; 2],
+    payoffs: [Column<T>; PARTICLES],
+}
+
+/// Why a row was refused. A refused row changes nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub enum RowError {
+    /// A value is NaN, infinite or absurdly far out.
+    #[error("a value is not finite, or is over 10,000 standard deviations from the mean")]
+    OutOfRange,
+    /// The logistic loss was given a target that is no class.
+    #[error("the logistic loss needs a target of 0 or 1")]
+    NotAClass,
+    /// The weight is negative, not finite or too large.
+    #[error("a row's weight must be from 0 to 10,000")]
+    Weight,
+    /// There is no room for it, or no such row to replace.
+    #[error("the solver has no place for this row")]
+    NoPlace,
+}
+
+impl<
+    T: Real,
+    const FEATURES: usize,
+    const NEURONS: usize,
+    const ROWS: usize,
+    const PARTICLES: usize,
+> Solver<T, FEATURES, NEURONS, ROWS, PARTICLES>
+{
+    /// A solver that predicts 0 and learns nothing until it is [started](Self::start).
+    pub const fn new() -> Self {
+        const {
+            assert!(
+                FEATURES > 0 && NEURONS > 0 && PARTICLES > 0,
+                "a solver needs features, neurons and particles"
+            );
+            assert!(ROWS > 0 && ROWS.is_multiple_of(BATCH), "ROWS must be a multiple of 16");
+        }
+        Self {
+            dynamics: Dynamics::unstarted(),
+            leeway: [Leeway::NONE; FEATURES],
+            weights: [T::ZERO; NEURONS],
+            neurons: Parameters::ZERO,
+            mean: Parameters::ZERO,
+            square: Parameters::ZERO,
+            gradient: Parameters::ZERO,
+            rows: Rows::ZERO,
+            len: 0,
+            by_feature: [[[T::ZERO; BATCH]; FEATURES]; 2],
+            by_neuron: [[[T::ZERO; BATCH]; NEURONS]; 2],
+            payoffs: [[T::ZERO; BATCH]; PARTICLES],
+        }
+    }
+
+    /// Forgets all rows and tolerances, and scatters the neurons for a new run.
+    ///
+    /// # Errors
+    /// Names the first setting that is out of range, and changes nothing.
+    pub fn start(&mut self, settings: Settings<T>) -> Result<(), SettingError> {
+        self.dynamics = Dynamics::new(settings)?;
+        self.leeway.fill(Leeway::NONE);
+        self.network_mut().scatter(settings.game.activation, settings.seed);
+        for part in
+            self.mean.view_mut().parts_mut().into_iter().chain(self.square.view_mut().parts_mut())
+        {
+            part.fill(T::ZERO);
+        }
+        self.len = 0;
+        for batch in 0..ROWS / BATCH {
+            for part in self.rows.batch(batch) {
+                part.as_flattened_mut().fill(T::ZERO);
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives [`Tolerances`](crate::Adversary::Tolerances) each feature's width, in the units that `scales` standardise.
+    ///
+    /// # Errors
+    /// If a tolerance is negative or a scale is not positive.
+    pub fn set_tolerances(
+        &mut self,
+        tolerances: &[Tolerance<T>; FEATURES],
+        scales: &[Scale<T>; FEATURES],
+    ) -> Result<(), SettingError> {
+        SettingError::unless(
+            tolerances.iter().all(|it| it.is_valid()),
+            "tolerances",
+            "must be finite, and 0 or more",
+        )?;
+        SettingError::unless(
+            scales.iter().all(|it| it.is_valid()),
+            "scales",
+            "must be finite and positive",
+        )?;
+        for ((leeway, &tolerance), &scale) in self.leeway.iter_mut().zip(tolerances).zip(scales) {
+            leeway.set_tolerance(tolerance, scale);
+        }
+        Ok(())
+    }
+
+    /// The number of rows held.
+    pub fn len(&self) -> usize {
+        self.len as usize
+    }
+
+    /// Whether it holds no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Adds a standardised row, which counts `weight` times.
+    ///
+    /// # Errors
+    /// If the solver is full, or the row is out of range.
+    pub fn push(&mut self, features: &[T; FEATURES], target: T, weight: T) -> Result<(), RowError> {
+        self.check(features, target, weight)?;
+        if self.len() >= ROWS {
+            return Err(RowError::NoPlace);
+        }
+        self.len += 1;
+        self.replace(self.len() - 1, features, target, weight)
+    }
+
+    /// Puts a row in the place of the one that was pushed as number `row`, from 0.
+    ///
+    /// # Errors
+    /// If there is no such row, or the new one is out of range.
+    pub fn replace(
+        &mut self,
+        row: usize,
+        features: &[T; FEATURES],
+        target: T,
+        weight: T,
+    ) -> Result<(), RowError> {
+        self.check(features, target, weight)?;
+        if row >= self.len() {
+            return Err(RowError::NoPlace);
+        }
+        // Dealing rows to the batches in turn keeps each batch varied, even if the rows are sorted.
+        let lane = row / (ROWS / BATCH) % BATCH;
+        let [inputs, targets, masses, moves, label_moves, weights] = self.rows.batch(row);
+        for ((column, leeway), &value) in inputs.iter_mut().zip(&mut self.leeway).zip(features) {
+            column[lane] = value;
+            leeway.cover(value);
+        }
+        let share = T::ONE / T::count(PARTICLES as u32);
+        for (columns, value) in [
+            (targets, target),
+            (masses, weight),
+            (moves, T::ZERO),
+            (label_moves, T::ZERO),
+            (weights, share),
+        ] {
+            columns.iter_mut().for_each(|column| column[lane] = value);
+        }
+        Ok(())
+    }
+
+    /// One step of both players on the next batch, on this processor's widest vectors.
+    ///
+    /// Its time is bounded, and it neither panics nor makes a NaN. Under [`Method::Paper`]
+    /// the batch is all the rows.
+    #[inline]
+    pub fn step(&mut self) -> Tally<T> {
+        self.step_on(Isa::best())
+    }
+
+    /// [`step`](Self::step) on a given instruction set.
+    #[inline(always)]
+    pub fn step_on(&mut self, isa: Isa) -> Tally<T> {
+        let (batches, Settings { game, method, .. }) =
+            (self.len().min(ROWS / BATCH), self.dynamics.settings);
+        let Some(next) = (self.dynamics.step as usize).checked_rem(batches) else {
+            return Tally::default();
+        };
+        let ([inputs, input_slopes], [values, slopes]) =
+            (&mut self.by_feature, &mut self.by_neuron);
+        let kernel = Kernel { inputs, input_slopes, values, slopes };
+        let work = &mut Workspace {
+            kernel,
+            payoffs: &mut self.payoffs,
+            gradient: self.gradient.view_mut(),
+        };
+        let network = Network { weights: &self.weights[..], neurons: self.neurons.view() };
+        let mut tally = Tally::default();
+        for batch in if method == Method::Paper { 0..batches } else { next..next + 1 } {
+            let [features, targets, masses, moves, label_moves, weights] = self.rows.batch(batch);
+            let label_moves = if game.move_labels { label_moves } else { &mut [] };
+            let chunk = Chunk {
+                features,
+                targets: &targets[0],
+                masses: &masses[0],
+                moves,
+                label_moves,
+                weights,
+            };
+            tally += self.dynamics.visit(isa, network, &self.leeway, (batch as u32, chunk), work);
+        }
+        let network = Network { weights: &mut self.weights[..], neurons: self.neurons.view_mut() };
+        let optimiser = Optimiser {
+            gradient: self.gradient.view_mut(),
+            mean: self.mean.view_mut(),
+            square: self.square.view_mut(),
+        };
+        self.dynamics.descend(isa, network, optimiser, tally, (tally.mass, T::count(self.len)));
+        tally
+    }
+
+    /// The prediction for a standardised row: h, or a probability under the logistic loss.
+    #[inline]
+    pub fn predict(&self, features: &[T; FEATURES]) -> T {
+        let Game { activation, loss, .. } = self.dynamics.settings.game;
+        loss.link(self.network().output(activation, features))
+    }
+
+    /// The learner.
+    #[inline(always)]
+    pub fn network(&self) -> Network<&[T]> {
+        Network { weights: &self.weights, neurons: self.neurons.view() }
+    }
+
+    /// The run's settings, step count and current cost.
+    pub fn dynamics(&self) -> &Dynamics<T> {
+        &self.dynamics
+    }
+
+    pub(crate) fn network_mut(&mut self) -> Network<&mut [T]> {
+        Network { weights: &mut self.weights, neurons: self.neurons.view_mut() }
+    }
+
+    pub(crate) fn check(
+        &self,
+        features: &[T; FEATURES],
+        target: T,
+        weight: T,
+    ) -> Result<(), RowError> {
+        let fits = |value: T| value.abs() <= T::of(LARGEST_VALUE);
+        if !features.iter().all(|&value| fits(value)) || !fits(target) {
+            Err(RowError::OutOfRange)
+        } else if self.dynamics.settings.game.loss == Loss::Logistic
+            && target != T::ZERO
+            && target != T::ONE
+        {
+            Err(RowError::NotAClass)
+        } else if !fits(weight) || weight < T::ZERO {
+            Err(RowError::Weight)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl<
+    T: Real,
+    const FEATURES: usize,
+    const NEURONS: usize,
+    const ROWS: usize,
+    const PARTICLES: usize,
+> Default for Solver<T, FEATURES, NEURONS, ROWS, PARTICLES>
+{
+    fn default() -> Self {
+        Self::new()
+    }
+}

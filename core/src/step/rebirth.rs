@@ -1,0 +1,79 @@
+//! Redrawing each row's lightest particle, which keeps the adversary spread out.
+//!
+//! Particles that only persist sit on local maxima, and the learner then overfits to them.
+
+use super::visit::Visit;
+use crate::numbers::{Lanes, Pack, Real};
+use crate::{Adversary, Chunk, Random};
+
+impl<T: Real, L: Lanes<T>> Visit<'_, T, L> {
+    /// Puts each row's lightest particle last, and redraws it near the mirror image of the
+    /// first: a row's other worst case usually lies the opposite way.
+    #[inline(always)]
+    pub(super) fn rebirth<const B: usize>(self, chunk: &mut Chunk<T, B>, random: &mut Random) {
+        let Self { lanes, dynamics, .. } = self;
+        let (features, survivors) = (chunk.features.len(), chunk.weights.len() - 1);
+        if survivors == 0 {
+            return;
+        }
+        let (moves, newborn) = chunk.moves.split_at_mut(survivors * features);
+        let (weights, last_weight) = chunk.weights.split_at_mut(survivors);
+        let share = lanes.splat(T::ONE / T::count(survivors as u32 + 1));
+        for at in lanes.packs::<B>() {
+            // The last particle takes the place of each lighter one, and carries that one on.
+            let mut lightest = lanes.load(&last_weight[0], at);
+            for (particle, (moves, weight)) in
+                moves.chunks_exact_mut(features).zip(&mut *weights).enumerate()
+            {
+                let own = lanes.load(weight, at);
+                for (moves, carried) in moves.iter_mut().zip(&mut *newborn) {
+                    swap_if_less(lanes, (own, lightest), moves, carried, at);
+                }
+                if let Some((carried, label_moves)) = chunk.label_moves.split_last_mut() {
+                    swap_if_less(lanes, (own, lightest), &mut label_moves[particle], carried, at);
+                }
+                own.max(lightest).store(weight, at);
+                lightest = own.min(lightest);
+            }
+            let rescale = (share.constant(1.0) - share) / (share.constant(1.0) - lightest);
+            for weight in &mut *weights {
+                (lanes.load(weight, at) * rescale).store(weight, at);
+            }
+            share.store(&mut last_weight[0], at);
+        }
+
+        let boxed = self.is_boxed();
+        let reach = match dynamics.settings.game.adversary {
+            Adversary::Ball(radius, _) => radius,
+            // Moves beyond about this cost more than the usual loss can repay.
+            _ => random.unit::<T>() * T::of(1.3) * dynamics.cost.max(T::of(0.1)).inverse_sqrt(),
+        };
+        let spread = lanes.splat(reach * T::count(features as u32).inverse_sqrt());
+        for (((newborn, first), row), leeway) in
+            newborn.iter_mut().zip(&*moves).zip(chunk.features).zip(self.leeway)
+        {
+            let noise = random.column::<T, B>();
+            for at in lanes.packs::<B>() {
+                let spread = if boxed { self.width(leeway, lanes.load(row, at)) } else { spread };
+                lanes.load(&noise, at).mul_add(spread, -lanes.load(first, at)).store(newborn, at);
+            }
+        }
+        if let Some(label_move) = chunk.label_moves.last_mut() {
+            *label_move = [T::ZERO; B];
+        }
+        self.project(chunk.features, newborn);
+    }
+}
+
+#[inline(always)]
+fn swap_if_less<T: Real, L: Lanes<T>, const B: usize>(
+    lanes: L,
+    (left, right): (L::Pack, L::Pack),
+    one: &mut [T; B],
+    other: &mut [T; B],
+    at: usize,
+) {
+    let (first, second) = (lanes.load(one, at), lanes.load(other, at));
+    left.if_less(right, second, first).store(one, at);
+    left.if_less(right, first, second).store(other, at);
+}

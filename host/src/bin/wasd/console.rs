@@ -1,0 +1,78 @@
+//! Results on standard output; notices and progress on standard error.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+pub fn print(result: impl Display) -> io::Result<()> {
+    writeln!(io::stdout(), "{result}")
+}
+
+/// A notice that cannot be shown is no reason to stop.
+pub fn tell(notice: impl Display) {
+    let _ = writeln!(io::stderr(), "{notice}");
+}
+
+pub fn notes(notes: impl IntoIterator<Item = String>) {
+    notes.into_iter().for_each(|note| tell(format_args!("note: {note}")));
+}
+
+/// A progress bar that appears only on a terminal, and only once the work has proved long.
+pub struct Bar {
+    title: &'static str,
+    start: Instant,
+    expected: AtomicU64,
+    done: AtomicU64,
+    shown: OnceLock<ProgressBar>,
+}
+
+impl Bar {
+    pub fn new(title: &'static str) -> Self {
+        Self {
+            title,
+            start: Instant::now(),
+            expected: AtomicU64::new(0),
+            done: AtomicU64::new(0),
+            shown: OnceLock::new(),
+        }
+    }
+}
+
+impl wasd::Progress for Bar {
+    fn expect(&self, steps: u64) {
+        self.expected.fetch_add(steps, Relaxed);
+    }
+
+    fn advance(&self, steps: u64) {
+        let done = self.done.fetch_add(steps, Relaxed) + steps;
+        if self.start.elapsed() > Duration::from_millis(400) {
+            let bar = self.shown.get_or_init(|| {
+                styled(
+                    ProgressBar::new(0),
+                    "{msg} {wide_bar} {percent:>3}%, {eta} left",
+                    self.title,
+                )
+            });
+            bar.set_length(self.expected.load(Relaxed));
+            bar.set_position(done);
+        }
+    }
+}
+
+/// Shows that work of unknown length is going on, until it is dropped.
+pub fn spinner(title: &'static str) -> ProgressBar {
+    let spinner = styled(ProgressBar::new_spinner(), "{spinner} {msg}, {elapsed}", title);
+    if io::stderr().is_terminal() {
+        spinner.enable_steady_tick(Duration::from_millis(150));
+    }
+    spinner
+}
+
+fn styled(bar: ProgressBar, template: &str, title: &'static str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).expect("the templates are constants");
+    bar.with_style(style).with_message(title).with_finish(ProgressFinish::AndClear)
+}

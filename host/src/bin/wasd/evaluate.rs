@@ -1,0 +1,89 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use wasd::table::Selection;
+use wasd::{Adversary, Evaluation, Trial};
+
+use crate::options::{Budget, Reading, show_widths};
+use crate::{Usage, console, files};
+
+/// Give a model's clean error, its error under attack, and a proven limit
+///
+/// The adversary is the model's own unless one is given. A list, as in --ball 0.05,0.1,0.2, gives a curve.
+#[derive(Args)]
+pub struct Evaluate {
+    /// The model file
+    model: PathBuf,
+    /// A table with the model's features and target; - for standard input
+    data: PathBuf,
+    /// Test at these multiples of the budget, for a curve: 0.5,1,2
+    #[arg(long, value_name = "F", value_delimiter = ',')]
+    scale: Vec<f64>,
+    /// Let the adversary move targets too
+    #[arg(long)]
+    move_labels: bool,
+    /// A column that says how much each row counts
+    #[arg(long, value_name = "COL")]
+    weights: Option<String>,
+    /// The most boxes to split for each bound: fewer are quicker and looser, never wrong
+    #[arg(long, value_name = "N")]
+    splits: Option<u16>,
+    /// Save the attacked rows
+    #[arg(long, value_name = "FILE.csv")]
+    attack_out: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    budget: Budget,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Evaluate {
+    pub fn run(self) -> anyhow::Result<()> {
+        let mut adversaries = self.budget.all()?;
+        if self.attack_out.is_some() && adversaries.len().max(self.scale.len()) > 1 {
+            return Err(
+                Usage("--attack-out saves one attack, so it takes one budget".into()).into()
+            );
+        }
+        files::check_outputs([&self.model, &self.data], &self.attack_out)?;
+        let model = files::read_model(&self.model)?;
+        let move_labels = self.move_labels || (adversaries.is_empty() && model.moves_labels());
+        if adversaries.is_empty() {
+            adversaries.push(model.adversary().clone());
+        }
+        show_widths(&adversaries[0], &model)?;
+        if !self.scale.is_empty() {
+            adversaries = adversaries
+                .iter()
+                .flat_map(|it| self.scale.iter().map(|&factor| it.scaled(factor)))
+                .collect();
+        }
+        let selection = Selection { weights: self.weights, ..Selection::of(&model) };
+        let data =
+            files::read_table(&self.data, &model.reading(&self.reading.format()), &selection)?;
+        let rows = data.all();
+
+        let trials =
+            adversaries.iter().map(|adversary| Trial::new(&model, &rows, adversary, move_labels));
+        let trials = trials.collect::<wasd::Result<Vec<_>>>()?;
+        let spinner = console::spinner("attacking and proving");
+        let evaluation = Evaluation::of(&trials, self.splits.map(Into::into));
+        drop(spinner);
+
+        if let Some((path, outcome)) = self.attack_out.zip(evaluation.outcomes.first()) {
+            files::save(&path, |file| outcome.attack.strategy.write_csv(&data, &model, file))?;
+        }
+        if self.json {
+            return Ok(console::print(evaluation.json())?);
+        }
+        console::print(format_args!("On {} rows:\n\n{}", data.rows(), evaluation.table()))?;
+        console::notes(evaluation.reasons());
+        if adversaries == [Adversary::None] {
+            console::tell("note: nothing attacked the model; try --tolerance, --ball or --radius");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,83 @@
+//! The command line. It parses and prints; the library does the work.
+
+mod console;
+mod demo;
+mod evaluate;
+mod files;
+mod fit;
+mod options;
+mod predict;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Trains models that stay accurate when their inputs are off, and proves how robust they are.
+#[derive(Parser)]
+#[command(name = "wasd", version, max_term_width = 100, after_help = "Start with `wasd demo`.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Threads to use; all cores by default. Results do not depend on it
+    #[arg(long, global = true, value_name = "T", value_parser = clap::value_parser!(u16).range(1..=1024), display_order = 99)]
+    threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Demo(demo::Demo),
+    Fit(Box<fit::Fit>),
+    Predict(predict::Predict),
+    Evaluate(evaluate::Evaluate),
+}
+
+/// A mistake in the arguments that their parser cannot see.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Usage(String);
+
+impl From<wasd::Error> for Usage {
+    /// Names a setting as its option does.
+    fn from(error: wasd::Error) -> Self {
+        match error {
+            wasd::Error::Setting(setting) => {
+                Self(format!("--{} {}", setting.field.replace('_', "-"), setting.rule))
+            }
+            other => Self(other.to_string()),
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let Err(error) = run(Cli::parse()) else { return ExitCode::SUCCESS };
+    if is_closed_pipe(&error) {
+        return ExitCode::SUCCESS;
+    }
+    console::tell(format_args!("error: {error:#}"));
+    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+}
+
+fn run(Cli { command, threads }: Cli) -> anyhow::Result<()> {
+    if let Some(threads) = threads {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads.into())
+            .use_current_thread()
+            .build_global()?;
+    }
+    match command {
+        Command::Demo(demo) => demo.run(),
+        Command::Fit(fit) => fit.run(),
+        Command::Predict(predict) => predict.run(),
+        Command::Evaluate(evaluate) => evaluate.run(),
+    }
+}
+
+/// Whether the reader of our output left early, as `head` does.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let io = match error.downcast_ref() {
+        Some(wasd::Error::Io(io)) => Some(io),
+        _ => error.downcast_ref::<std::io::Error>(),
+    };
+    io.is_some_and(|io| io.kind() == ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,142 @@
+//! Groups of options that several commands share.
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use wasd::table::{Decimal, Format};
+use wasd::{Adversary, Model, Norm, Tolerances};
+
+use crate::{Usage, console};
+
+/// Parses one of a few names into its value.
+pub fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).try_map(|given| {
+        choices
+            .iter()
+            .find(|&&(name, _)| name == given)
+            .map(|&(_, value)| value)
+            .ok_or("no such choice")
+    })
+}
+
+#[derive(Args)]
+#[command(
+    next_help_heading = "Adversary (one of these; distances are in standard deviations of each column)"
+)]
+pub struct Budget {
+    /// Rows move by at most R, as a root mean square over all of them
+    #[arg(
+        long,
+        value_name = "R",
+        value_delimiter = ',',
+        group = "budget",
+        allow_negative_numbers = true
+    )]
+    radius: Vec<f64>,
+    /// Rows move freely, at a price of C per squared distance
+    #[arg(
+        long,
+        value_name = "C",
+        value_delimiter = ',',
+        group = "budget",
+        allow_negative_numbers = true
+    )]
+    cost: Vec<f64>,
+    /// Each row moves by at most E
+    #[arg(
+        long,
+        value_name = "E",
+        value_delimiter = ',',
+        group = "budget",
+        allow_negative_numbers = true
+    )]
+    ball: Vec<f64>,
+    /// How --ball measures a move [default: inf]
+    #[arg(long, requires = "ball", conflicts_with_all = ["radius", "cost", "tolerance", "plain"])]
+    #[arg(value_parser = one_of(&[("inf", Norm::Infinity), ("2", Norm::Two)]))]
+    norm: Option<Norm>,
+    /// Each named column is off by at most this, in its own units: temp=0.5,flow=2%,ppm=30+3%
+    #[arg(long, value_name = "COL=WIDTH,…", group = "budget")]
+    tolerance: Vec<Tolerances>,
+    /// Nothing moves
+    #[arg(long, group = "budget")]
+    plain: bool,
+}
+
+impl Budget {
+    /// Every adversary that was named.
+    pub fn all(&self) -> Result<Vec<Adversary>, Usage> {
+        let norm = self.norm.unwrap_or_default();
+        let tolerances =
+            Tolerances(self.tolerance.iter().flat_map(|given| given.0.clone()).collect());
+        let adversaries: Vec<_> = (self.radius.iter().map(|&radius| Adversary::Radius(radius)))
+            .chain(self.cost.iter().map(|&cost| Adversary::Cost(cost)))
+            .chain(self.ball.iter().map(|&radius| Adversary::Ball { radius, norm }))
+            .chain((!tolerances.0.is_empty()).then_some(Adversary::Tolerances(tolerances)))
+            .chain(self.plain.then_some(Adversary::None))
+            .collect();
+        adversaries.iter().try_for_each(Adversary::validate)?;
+        Ok(adversaries)
+    }
+
+    /// The adversary, if one was named.
+    pub fn one(&self) -> Result<Option<Adversary>, Usage> {
+        let mut all = self.all()?;
+        if all.len() > 1 {
+            return Err(Usage(
+                "only `evaluate` takes a list of budgets; write decimals with a point".into(),
+            ));
+        }
+        Ok(all.pop())
+    }
+}
+
+/// Prints what tolerances come to, so that a slip in their units shows.
+pub fn show_widths(adversary: &Adversary, model: &Model) -> wasd::Result<()> {
+    adversary.widths(model.features())?.into_iter().for_each(console::tell);
+    Ok(())
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading the table")]
+pub struct Reading {
+    /// A value that marks a missing reading, such as -200; may be repeated
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    missing: Vec<String>,
+    /// A value that looks like such a marker but is a true reading; may be repeated
+    #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
+    genuine: Vec<f64>,
+    /// The decimal mark, where the file does not settle what 1,234 means
+    #[arg(long, value_parser = one_of(&[("point", Decimal::Point), ("comma", Decimal::Comma)]))]
+    decimal: Option<Decimal>,
+    /// The sheet of a workbook [default: the first that holds a table]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+}
+
+impl Reading {
+    pub fn format(&self) -> Format {
+        let Self { missing, genuine, decimal, sheet } = self;
+        Format {
+            missing: missing.clone(),
+            genuine: genuine.clone(),
+            decimal: *decimal,
+            sheet: sheet.clone(),
+        }
+    }
+}
+
+/// Column names, separated by commas. One that holds a comma goes in double quotes.
+#[derive(Clone)]
+pub struct Names(pub Vec<String>);
+
+impl std::str::FromStr for Names {
+    type Err = csv::Error;
+
+    fn from_str(list: &str) -> Result<Self, csv::Error> {
+        let mut reader =
+            csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(list.as_bytes());
+        Ok(Self(reader.headers()?.iter().filter(|name| !name.is_empty()).map(Into::into).collect()))
+    }
+}

@@ -1,0 +1,52 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use wasd::{Bounds, Predictor};
+
+use crate::options::{Budget, Names, Reading, show_widths};
+use crate::{Usage, console, files};
+
+/// Print a model's prediction for each row of a table, as CSV
+#[derive(Args)]
+pub struct Predict {
+    /// The model file
+    model: PathBuf,
+    /// A table with the model's features, in any order; - for standard input
+    data: PathBuf,
+    /// Copy these input columns in front of the prediction
+    #[arg(long, value_name = "A,B")]
+    carry: Vec<Names>,
+    /// Add each row's proven low and high, under a ball or tolerances [default: the model's own]
+    #[arg(long)]
+    bounds: bool,
+    /// The most boxes to split for each bound: fewer are quicker and looser, never wrong
+    #[arg(long, value_name = "N", requires = "bounds", value_parser = clap::value_parser!(u16))]
+    splits: Option<u16>,
+    #[command(flatten)]
+    budget: Budget,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Predict {
+    pub fn run(self) -> anyhow::Result<()> {
+        let adversary = self.budget.one()?;
+        if adversary.is_some() && !self.bounds {
+            return Err(Usage("an adversary changes nothing here without --bounds".into()).into());
+        }
+        let model = files::read_model(&self.model)?;
+        let mut bounds = None;
+        if self.bounds {
+            let adversary = adversary.as_ref().unwrap_or(model.adversary());
+            bounds = Some(Bounds::new(&model, adversary)?.with_splits(self.splits.map(Into::into)));
+            show_widths(adversary, &model)?;
+        }
+        let carry: Vec<String> = self.carry.into_iter().flat_map(|names| names.0).collect();
+        let predictor = Predictor { model: &model, bounds, carry: &carry };
+        let output = std::io::stdout().lock();
+        console::notes(files::read(&self.data, |input| {
+            predictor.run(input, &self.reading.format(), output)
+        })?);
+        Ok(())
+    }
+}

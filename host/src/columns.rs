@@ -1,0 +1,73 @@
+//! Heap storage in the shape that the core borrows.
+
+use wasd_core::{Kernel, Network, Neurons, Real};
+
+/// The rows that go through the kernel together.
+pub(crate) const CHUNK: usize = 64;
+
+/// One number for each row of a chunk.
+pub(crate) type Column<T> = [T; CHUNK];
+
+const CACHE_LINE: usize = 64;
+
+/// Zeroed columns that start on a cache line, so that no vector load straddles two.
+#[derive(Debug)]
+pub(crate) struct Columns<T> {
+    numbers: Vec<T>,
+    start: usize,
+    count: usize,
+}
+
+impl<T: Real> Columns<T> {
+    pub fn new(count: usize) -> Self {
+        let spare = CACHE_LINE / size_of::<T>();
+        let numbers = vec![T::ZERO; count * CHUNK + spare];
+        Self { start: numbers.as_ptr().align_offset(CACHE_LINE).min(spare), numbers, count }
+    }
+}
+
+impl<T> std::ops::Deref for Columns<T> {
+    type Target = [Column<T>];
+
+    fn deref(&self) -> &[Column<T>] {
+        &self.numbers[self.start..].as_chunks().0[..self.count]
+    }
+}
+
+impl<T> std::ops::DerefMut for Columns<T> {
+    fn deref_mut(&mut self) -> &mut [Column<T>] {
+        &mut self.numbers[self.start..].as_chunks_mut().0[..self.count]
+    }
+}
+
+/// The memory behind a [`Kernel`].
+#[derive(Debug)]
+pub(crate) struct Scratch<T> {
+    columns: Columns<T>,
+    features: usize,
+}
+
+impl<T: Real> Scratch<T> {
+    pub fn new(features: usize, neurons: usize) -> Self {
+        Self { columns: Columns::new(2 * (features + neurons)), features }
+    }
+
+    pub fn kernel(&mut self) -> Kernel<'_, T, CHUNK> {
+        let (by_feature, by_neuron) = self.columns.split_at_mut(2 * self.features);
+        let (inputs, input_slopes) = by_feature.split_at_mut(self.features);
+        let (values, slopes) = by_neuron.split_at_mut(by_neuron.len() / 2);
+        Kernel { inputs, input_slopes, values, slopes }
+    }
+}
+
+pub(crate) fn zero_neurons<T: Real>(features: usize, neurons: usize) -> Neurons<Vec<T>> {
+    let zeros = |count| vec![T::ZERO; count];
+    Neurons { a: zeros(neurons), b: zeros(neurons * features), bias: zeros(neurons) }
+}
+
+/// The same network in another float.
+pub(crate) fn convert<T: Real, U: Real>(network: Network<&[T]>) -> Network<Vec<U>> {
+    let cast = |numbers: &[T]| numbers.iter().map(|number| number.cast()).collect();
+    let [a, b, bias] = network.neurons.parts().map(cast);
+    Network { weights: cast(network.weights), neurons: Neurons { a, b, bias } }
+}

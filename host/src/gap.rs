@@ -1,0 +1,106 @@
+//! How far a trained pair is from equilibrium.
+
+use wasd_core::{Method, Rates, Schedule, Settings};
+
+use crate::text::{Table, figure};
+use crate::{Adversary, Dataset, Effort, Model, Options, Result, Strategy, Trainer, Trial};
+
+/// The most rows that the gap is estimated on.
+const MOST_ROWS: usize = 50_000;
+const RETRAINING_EPOCHS: u32 = 5;
+const RETRAINING_RATE: f64 = 0.001;
+
+/// An estimate of the Nash gap: what each player gains by moving while the other stays still.
+///
+/// Each half is what a search found, so the true gap is at least this.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Gap {
+    /// The payoff U of the pair, in standard units.
+    pub value: f64,
+    /// What a fresh attack from many starts adds to it.
+    pub adversary_gain: f64,
+    /// What [more training](Self::LEARNER_METHOD) takes off it.
+    pub learner_gain: f64,
+}
+
+impl Gap {
+    /// How the learner's half is found. The figure depends on this as much as on the model.
+    pub const LEARNER_METHOD: &str = "5 more epochs on the frozen strategy: Adam from a rate of 0.001 falling to 0, with no prior or decay";
+
+    /// Estimates the gap of a model and a strategy that were trained together on `data`.
+    ///
+    /// # Errors
+    /// If they do not suit the data.
+    pub fn estimate(model: &Model, strategy: &Strategy, data: &Dataset) -> Result<Self> {
+        let (mut strategy, sample) = strategy.head(MOST_ROWS, data);
+        let adversary = model.adversary();
+        if let Adversary::Radius(radius) = *adversary {
+            strategy.shrink_to(radius, &sample);
+        }
+        let trial = Trial::new(model, &sample, adversary, model.move_labels)?;
+        let played = trial.play(strategy);
+        let value = played.payoff(adversary);
+
+        let frozen = played.strategy.apply(data, model)?;
+        let frozen = frozen.all();
+        let options = Options {
+            adversary: Adversary::None,
+            activation: model.activation,
+            loss: model.loss,
+            epochs: Some(RETRAINING_EPOCHS),
+            method: Method::Adaptive,
+            ..Options::default()
+        };
+        let gently = |settings: Settings<f64>| {
+            let position = match settings.descent.position {
+                Schedule::Ramp { steps, .. } => Schedule::Ramp { peak: RETRAINING_RATE, steps },
+                other => other,
+            };
+            Settings {
+                descent: Rates { position, weight: Schedule::Constant(0.0) },
+                prior: 0.0,
+                decay: 0.0,
+                ..settings
+            }
+        };
+        let mut trainer = Trainer::continuing(model.clone(), &frozen, &options, gently)?;
+        for _ in 0..trainer.total_steps() {
+            trainer.step();
+        }
+        let retrained = Trial::new(&trainer.model(), &frozen, &Adversary::None, false)?.clean();
+        Ok(Self {
+            value,
+            adversary_gain: (trial.attack(Effort::Thorough).payoff(adversary) - value).max(0.0),
+            learner_gain: (played.errors.loss - retrained.loss).max(0.0),
+        })
+    }
+
+    /// The value, the gap and its halves.
+    pub fn table(&self) -> Table {
+        let row = |name: &str, amount: f64, share: f64| {
+            vec![name.to_owned(), figure(amount), format!("{:.2}%", 100.0 * share)]
+        };
+        let rows = [
+            row("value of the game", self.value, 1.0),
+            row("estimated gap", self.total(), self.r_a() + self.r_m()),
+            row("adversary's half, r_a", self.adversary_gain, self.r_a()),
+            row("learner's half, r_m", self.learner_gain, self.r_m()),
+        ];
+        Table::new(["", "amount", "of the value"], rows)
+    }
+
+    /// Both halves together.
+    pub fn total(&self) -> f64 {
+        self.adversary_gain + self.learner_gain
+    }
+
+    /// The adversary's gain as a share of the value: the paper's `r_a`.
+    pub fn r_a(&self) -> f64 {
+        self.adversary_gain / self.value.abs().max(f64::MIN_POSITIVE)
+    }
+
+    /// The learner's gain as a share of the value: the paper's `r_m`.
+    pub fn r_m(&self) -> f64 {
+        self.learner_gain / self.value.abs().max(f64::MIN_POSITIVE)
+    }
+}

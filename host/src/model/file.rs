@@ -1,0 +1,161 @@
+//! The model file: JSON, described in `docs/files.md`.
+
+use std::collections::HashSet;
+use std::io::{Read, Write};
+
+use serde::{Deserialize, Serialize};
+use wasd_core::{Activation, Loss, Network, Neurons};
+
+use super::{Feature, Model};
+use crate::{Adversary, Error, Result, limits, names};
+
+const FORMAT: &str = "wasd-model";
+const VERSION: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    format: String,
+    version: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Body {
+    activation: Activation,
+    loss: Loss,
+    #[serde(default = "no_adversary")]
+    adversary: Adversary,
+    #[serde(default)]
+    move_labels: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    missing: Vec<String>,
+    features: Vec<Feature>,
+    target: Feature,
+    neurons: Vec<Neuron>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Neuron {
+    weight: f64,
+    a: f64,
+    b: Vec<f64>,
+    bias: f64,
+}
+
+fn no_adversary() -> Adversary {
+    Adversary::None
+}
+
+fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::Model(format!("the model file is damaged: {cause}"))
+}
+
+impl Model {
+    /// Reads a model file.
+    ///
+    /// # Errors
+    /// If it is too large, is no model file, is damaged, or comes from a newer release.
+    pub fn read(reader: impl Read) -> Result<Self> {
+        let mut bytes = Vec::new();
+        let text = encoding_rs_io::DecodeReaderBytes::new(reader);
+        text.take(limits::MODEL_BYTES + 1).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 > limits::MODEL_BYTES {
+            let most = limits::MODEL_BYTES >> 20;
+            return Err(Error::Model(format!("a model file may be at most {most} MiB")));
+        }
+        let Header { format, version } = serde_json::from_slice(&bytes).map_err(|error| {
+            Error::Model(format!("this is not a model file, or it is damaged: {error}"))
+        })?;
+        if format != FORMAT {
+            let format = names::quote(&format);
+            return Err(Error::Model(format!("this is not a wasd model: its format is {format}")));
+        }
+        if version > VERSION {
+            return Err(Error::Model(format!(
+                "the model is of version {version}, newer than this release reads ({VERSION}): upgrade wasd"
+            )));
+        }
+        if version == 0 {
+            return Err(damaged("there is no version 0"));
+        }
+        serde_json::from_slice::<Body>(&bytes).map_err(damaged)?.into_model()
+    }
+
+    /// Writes the model file. Every number reads back exactly.
+    ///
+    /// # Errors
+    /// If `writer` fails.
+    pub fn write(&self, mut writer: impl Write) -> Result<()> {
+        #[derive(Serialize)]
+        struct File {
+            #[serde(flatten)]
+            header: Header,
+            #[serde(flatten)]
+            body: Body,
+        }
+        let Network { weights, neurons } = &self.network;
+        let neurons = self.network.iter().zip(weights.iter().zip(&neurons.a));
+        let body = Body {
+            activation: self.activation,
+            loss: self.loss,
+            adversary: self.adversary.clone(),
+            move_labels: self.move_labels,
+            missing: self.missing.clone(),
+            features: self.features.clone(),
+            target: self.target.clone(),
+            neurons: neurons
+                .map(|((_, b, bias), (&weight, &a))| Neuron { weight, a, b: b.to_vec(), bias })
+                .collect(),
+        };
+        let file = File { header: Header { format: FORMAT.into(), version: VERSION }, body };
+        serde_json::to_writer_pretty(&mut writer, &file).map_err(std::io::Error::from)?;
+        Ok(writeln!(writer)?)
+    }
+}
+
+impl Body {
+    fn into_model(self) -> Result<Model> {
+        self.check()?;
+        let Self { activation, loss, adversary, move_labels, missing, features, target, neurons } =
+            self;
+        let each = |part: fn(&Neuron) -> f64| neurons.iter().map(part).collect();
+        let b = neurons.iter().flat_map(|neuron| &neuron.b).copied().collect();
+        let network = Network {
+            weights: each(|neuron| neuron.weight),
+            neurons: Neurons { a: each(|neuron| neuron.a), b, bias: each(|neuron| neuron.bias) },
+        };
+        Ok(Model { activation, loss, features, target, network, adversary, move_labels, missing })
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.features.is_empty() || self.neurons.is_empty() {
+            return Err(damaged("it needs at least one feature and one neuron"));
+        }
+        limits::check_network(self.features.len(), self.neurons.len())?;
+        let mut seen = HashSet::new();
+        for feature in self.features.iter().chain([&self.target]) {
+            let name = names::quote(&feature.name);
+            if !feature.scale.is_valid() {
+                return Err(damaged(format!("the scale of {name} is not positive")));
+            }
+            if !seen.insert(&feature.name) {
+                return Err(damaged(format!("two columns are named {name}")));
+            }
+        }
+        for (at, Neuron { weight, a, b, bias }) in self.neurons.iter().enumerate() {
+            if b.len() != self.features.len() {
+                let (found, wanted) = (b.len(), self.features.len());
+                return Err(damaged(format!(
+                    "neuron {at} has {found} inputs for {wanted} features"
+                )));
+            }
+            if *weight < 0.0 || b.iter().chain([weight, a, bias]).any(|number| number.abs() > 1e12)
+            {
+                return Err(damaged(format!(
+                    "neuron {at} has a negative weight, or a number beyond ±1e12"
+                )));
+            }
+        }
+        self.adversary.validate().map_err(damaged)?;
+        self.adversary.tolerances(&self.features).map(drop).map_err(damaged)
+    }
+}

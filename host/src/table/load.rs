@@ -1,0 +1,168 @@
+//! Gathering a whole table into a data set.
+
+use std::io::Read;
+
+use super::cell::Cell;
+use super::roles::{self, Gathered};
+use super::{Format, Reader, markers};
+use crate::{Dataset, Error, Model, Result, Series, limits, names};
+
+/// Which columns to use, by name.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// What is to be predicted.
+    pub target: String,
+    /// The inputs; by default, every other column of readings.
+    pub features: Option<Vec<String>>,
+    /// How much each row counts.
+    pub weights: Option<String>,
+}
+
+impl Selection {
+    /// `target`, from every other column of readings.
+    pub fn target(target: impl Into<String>) -> Self {
+        Self { target: target.into(), ..Self::default() }
+    }
+
+    /// The features and target of a data set, in its order.
+    pub fn like(data: &Dataset) -> Self {
+        let features = data.features().iter().map(|feature| feature.name.clone()).collect();
+        Self { target: data.target().name.clone(), features: Some(features), weights: None }
+    }
+
+    /// The columns of a model, in its order.
+    pub fn of(model: &Model) -> Self {
+        let features = model.features().iter().map(|feature| feature.name.clone()).collect();
+        Self { target: model.target().name.clone(), features: Some(features), weights: None }
+    }
+}
+
+/// A data set, and what its user should know about how it was read.
+#[derive(Clone, Debug)]
+pub struct Loaded {
+    /// The complete rows of the chosen columns.
+    pub data: Dataset,
+    /// Columns and rows that were left out, a sentence each.
+    pub notes: Vec<String>,
+}
+
+/// Reads a table and picks its columns.
+///
+/// ```
+/// use wasd::table::{Format, Selection, load};
+///
+/// let file = "day;flow;level\nMon;1,5;20\nTue;;21\nWed;2,5;24\n";
+/// let loaded = load(file.as_bytes(), &Format::default(), &Selection::target("Level"))?;
+/// assert_eq!(loaded.data.features()[0].values, [1.5, 2.5]);
+/// # Ok::<(), wasd::Error>(())
+/// ```
+///
+/// # Errors
+/// If the file is damaged, ambiguous or past a [limit](limits), or a column is absent or has a typo.
+pub fn load(bytes: impl Read, format: &Format, selection: &Selection) -> Result<Loaded> {
+    let Selection { target, features, weights } = selection;
+    let named = [target].into_iter().chain(weights).chain(features.iter().flatten());
+    let named: Vec<&str> = named.map(String::as_str).collect();
+    let mut reader = Reader::open(bytes, format, &named)?;
+
+    // The target, the weights, then the features.
+    let mut positions = Vec::new();
+    for name in &named {
+        let position = reader.column(name)?;
+        if positions.contains(&position) {
+            return Err(Error::Data(format!(
+                "{} is chosen twice; a column has one role",
+                names::quote(name)
+            )));
+        }
+        positions.push(position);
+    }
+    if features.is_none() {
+        let others: Vec<_> =
+            (0..reader.names().len()).filter(|at| !positions.contains(at)).collect();
+        positions.extend(others);
+    }
+    let mut columns = gather(&mut reader, &positions)?;
+    let mut notes = reader.notes();
+    let candidates = columns.split_off(named.len());
+    columns.extend(roles::keep_readings(candidates, &mut notes));
+    let columns = columns.into_iter().map(Gathered::into_series);
+    let mut columns = columns.collect::<Result<Vec<_>>>()?;
+
+    markers::check(&columns, &format.genuine)?;
+    let origins = drop_incomplete_rows(&mut columns, &mut notes)?;
+    let features = columns.split_off(1 + usize::from(weights.is_some()));
+    if features.is_empty() {
+        let message =
+            ["no column of readings is left to predict from".to_owned()].into_iter().chain(notes);
+        return Err(Error::Data(message.collect::<Vec<_>>().join(": ")));
+    }
+    let target = columns.remove(0);
+    let mut data = Dataset::new(features, target, columns.pop())?;
+    (data.origins, data.missing) = (origins, format.missing.clone());
+    Ok(Loaded { data, notes })
+}
+
+fn gather(reader: &mut Reader, positions: &[usize]) -> Result<Vec<Gathered>> {
+    let start = |&at: &usize| Gathered::new(reader.names()[at].clone(), reader.is_unnamed(at));
+    let mut columns: Vec<Gathered> = positions.iter().map(start).collect();
+    let most_rows = limits::ROWS.min(limits::CELLS / positions.len());
+    let mut rows = 0;
+    while reader.advance()? {
+        if rows == most_rows || reader.bytes() > limits::TEXT_BYTES {
+            let gibibytes = limits::TEXT_BYTES >> 30;
+            return Err(Error::Data(format!(
+                "a table this wide may have {most_rows} rows, in at most {gibibytes} GiB of text"
+            )));
+        }
+        for (column, &at) in columns.iter_mut().zip(positions) {
+            match reader.cell(at)? {
+                Cell::Number(number) if number.abs() <= Dataset::LARGEST => {
+                    column.push(rows, number)
+                }
+                Cell::Missing => {}
+                cell => column.reject(cell == Cell::Text, || reader.not_a_number(at)),
+            }
+        }
+        rows += 1;
+    }
+    if rows == 0 {
+        return Err(Error::Data("there are no data rows".into()));
+    }
+    for column in &mut columns {
+        column.finish(rows);
+    }
+    Ok(columns)
+}
+
+/// Returns the kept rows' indices, if any row had to go.
+fn drop_incomplete_rows(
+    columns: &mut [Series],
+    notes: &mut Vec<String>,
+) -> Result<Option<Vec<u32>>> {
+    let gaps = |column: &Series| column.values.iter().filter(|value| value.is_nan()).count();
+    let Some((most_gaps @ 1.., name)) =
+        columns.iter().map(|column| (gaps(column), &column.name)).max()
+    else {
+        return Ok(None);
+    };
+    let rows = columns[0].values.len();
+    let is_complete =
+        |&row: &u32| columns.iter().all(|column| !column.values[row as usize].is_nan());
+    let kept: Vec<u32> = (0..rows as u32).filter(is_complete).collect();
+    let mut note = format!("left out {} of {rows} rows, for a missing value", rows - kept.len());
+    if 2 * kept.len() < rows {
+        let name = names::quote(name);
+        note = format!(
+            "{note}; {name} is missing in {most_gaps} of them, and --features can leave a column out"
+        );
+    }
+    if kept.is_empty() {
+        return Err(Error::Data(note));
+    }
+    notes.push(note);
+    for column in columns {
+        column.values = kept.iter().map(|&row| column.values[row as usize]).collect();
+    }
+    Ok(Some(kept))
+}

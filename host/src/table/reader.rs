@@ -1,0 +1,329 @@
+//! A table's data rows, one at a time.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::io::{Chain, Cursor, Read};
+
+use super::cell::{Cell, clean, is_blank};
+use super::layout::{DELIMITERS, Layout};
+use super::records::{Record, Records};
+use super::source::{self, BUFFER};
+use super::{Decimal, Format};
+use crate::{Dataset, Error, Result, limits, names};
+
+/// The lines from which the layout is guessed.
+const SAMPLE_LINES: usize = 200;
+/// The rows searched for a number that settles the decimal mark.
+const LOOKAHEAD_ROWS: usize = 10_000;
+
+type Text<'a> = Chain<Cursor<Vec<u8>>, Box<dyn Read + 'a>>;
+
+/// Streams the rows of a CSV, TSV, gzip or xlsx file.
+pub struct Reader<'a> {
+    records: Records<Text<'a>>,
+    record: Record,
+    layout: Layout,
+    names: Vec<String>,
+    /// The cells that a row needs, to reach the last named column.
+    needed: usize,
+    from_workbook: bool,
+    missing_numbers: Vec<f64>,
+    missing_words: Vec<String>,
+    decimal: Option<Decimal>,
+    rows: u64,
+    /// How many lines of text were passed over, and the first.
+    remarks: (usize, u64),
+    sheet: Option<String>,
+}
+
+impl<'a> Reader<'a> {
+    /// Finds the header, helped by the `wanted` column names.
+    ///
+    /// # Errors
+    /// If the file is empty, binary or damaged, has too many columns, or repeats a name.
+    pub fn open(bytes: impl Read + 'a, format: &Format, wanted: &[&str]) -> Result<Self> {
+        let source::Source { mut text, sheet } = source::open(bytes, format)?;
+        let delimiters = if sheet.is_some() { &DELIMITERS[..1] } else { DELIMITERS };
+        let (sample, layout) = sample(&mut text, delimiters, wanted)?;
+        if layout.width > limits::COLUMNS {
+            let (found, most) = (layout.width, limits::COLUMNS);
+            return Err(Error::Data(format!("there are {found} columns; the limit is {most}")));
+        }
+        let carriage_returns = sample.contains(&b'\r');
+        let mut records =
+            Records::new(Cursor::new(sample).chain(text), layout.delimiter, carriage_returns);
+        let mut record = Record::default();
+        for _ in 0..layout.preamble {
+            records.read(&mut record)?;
+        }
+        let header = layout.header.clone().unwrap_or_else(|| vec![String::new(); layout.width]);
+        check_distinct(&header)?;
+        let needed =
+            header.iter().rposition(|name| !name.is_empty()).map_or(layout.width, |last| last + 1);
+        let name = |(at, name): (usize, String)| {
+            if name.is_empty() { format!("column{}", at + 1) } else { name }
+        };
+        let marker = |text: &String| match Cell::parse(text.as_bytes()) {
+            Cell::Number(number) | Cell::Either { point: number, .. } => Some(number),
+            _ => None,
+        };
+        Ok(Self {
+            records,
+            record,
+            names: header.into_iter().enumerate().map(name).collect(),
+            needed,
+            from_workbook: sheet.is_some(),
+            missing_numbers: format.missing.iter().filter_map(marker).collect(),
+            missing_words: format.missing.iter().map(|word| word.trim().to_owned()).collect(),
+            decimal: format
+                .decimal
+                .or(sheet.as_ref().map(|_| Decimal::Point))
+                .or(layout.evidence.verdict()),
+            layout,
+            rows: 0,
+            remarks: (0, 0),
+            sheet,
+        })
+    }
+
+    /// The columns' names. One that has none is `column1`, `column2` and so on, by its position.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The position of a column, whatever its letter case and spacing.
+    ///
+    /// # Errors
+    /// Lists the near matches if there is no such column.
+    pub fn column(&self, name: &str) -> Result<usize> {
+        names::find(&self.names, name).map_err(|error| match self.layout.header {
+            Some(_) => error,
+            None => Error::Data(format!("the file has no header, so {error}")),
+        })
+    }
+
+    /// Moves to the next data row, or returns false at the end.
+    ///
+    /// # Errors
+    /// If the row has too few or too many cells, or reading fails.
+    pub fn advance(&mut self) -> Result<bool> {
+        while self.records.read(&mut self.record)? {
+            if self.is_data()? {
+                self.rows += 1;
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether the next [`advance`](Self::advance) must wait for more input.
+    pub fn is_drained(&self) -> bool {
+        self.records.is_drained()
+    }
+
+    /// A cell of the current row, as text.
+    pub fn text(&self, column: usize) -> Cow<'_, str> {
+        clean(self.record.cells.get(column).unwrap_or_default())
+    }
+
+    /// A cell of the current row, or `None` if it is missing.
+    ///
+    /// # Errors
+    /// Gives the line and column if it is text, is not finite, or could be two numbers.
+    #[inline]
+    pub fn number(&mut self, column: usize) -> Result<Option<f64>> {
+        match self.cell(column)? {
+            Cell::Number(number) if number.abs() <= Dataset::LARGEST => Ok(Some(number)),
+            Cell::Missing => Ok(None),
+            _ => Err(self.not_a_number(column)),
+        }
+    }
+
+    /// What a user should know about how the file has been read so far.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::from_iter(
+            self.sheet.iter().map(|sheet| format!("read the sheet {}", names::quote(sheet))),
+        );
+        match self.remarks {
+            (0, _) => {}
+            (1, line) => notes.push(format!("passed over line {line}, which is not data")),
+            (count, line) => notes
+                .push(format!("passed over {count} lines that are not data, from line {line} on")),
+        }
+        notes
+    }
+
+    /// Whether the header is there but leaves this column without a name.
+    pub(super) fn is_unnamed(&self, column: usize) -> bool {
+        self.layout.header.as_ref().is_some_and(|header| header[column].is_empty())
+    }
+
+    pub(super) fn bytes(&self) -> u64 {
+        self.records.bytes()
+    }
+
+    /// A cell with the file's decimal mark and markers applied: never `Either`.
+    #[inline]
+    pub(super) fn cell(&mut self, column: usize) -> Result<Cell> {
+        let number = match Cell::parse(self.record.cells.get(column).unwrap_or_default()) {
+            Cell::Number(number) => number,
+            Cell::Either { point, comma } => match self.decimal {
+                Some(Decimal::Point) => point,
+                Some(Decimal::Comma) => comma,
+                None => self.settle(column, point, comma)?,
+            },
+            Cell::Text
+                if !self
+                    .missing_words
+                    .iter()
+                    .any(|word| word.eq_ignore_ascii_case(&self.text(column))) =>
+            {
+                return Ok(Cell::Text);
+            }
+            _ => return Ok(Cell::Missing),
+        };
+        Ok(if self.missing_numbers.contains(&number) {
+            Cell::Missing
+        } else {
+            Cell::Number(number)
+        })
+    }
+
+    #[cold]
+    pub(super) fn not_a_number(&self, column: usize) -> Error {
+        let text = self.text(column);
+        if Cell::parse(text.as_bytes()).is_number() {
+            self.at_cell(column, "is not a finite number within ±1e100")
+        } else {
+            self.at_cell(column, "is not a number. Correct it or, if it marks a missing reading, give it to --missing")
+        }
+    }
+
+    fn at_cell(&self, column: usize, problem: &str) -> Error {
+        let (name, text) = (names::quote(&self.names[column]), names::quote(&self.text(column)));
+        Error::Data(format!("line {}, column {name}: {text} {problem}", self.record.line))
+    }
+
+    /// Reads a cell such as `1,234` when the first lines did not show the decimal mark.
+    #[cold]
+    fn settle(&mut self, column: usize, point: f64, comma: f64) -> Result<f64> {
+        let has_point = self.text(column).contains('.');
+        let mut evidence = self.layout.evidence;
+        // Those who write decimal commas do not also put commas between cells.
+        if has_point && self.layout.delimiter == b',' && evidence.is_empty() {
+            return Ok(point);
+        }
+        for distance in 0..LOOKAHEAD_ROWS {
+            let Some(record) = self.records.peek(distance)? else { break };
+            record.cells.iter().for_each(|text| evidence.add(Cell::parse(text), text));
+            if evidence.verdict().is_some() {
+                break;
+            }
+        }
+        let point_is_usual = has_point && self.layout.delimiter != b';' && evidence.is_empty();
+        self.decimal = evidence.verdict().or(point_is_usual.then_some(Decimal::Point));
+        match self.decimal {
+            Some(Decimal::Point) => Ok(point),
+            Some(Decimal::Comma) => Ok(comma),
+            None => Err(self.at_cell(
+                column,
+                &format!(
+                    "is {point} with --decimal point and {comma} with --decimal comma: give one"
+                ),
+            )),
+        }
+    }
+
+    /// Tells a data row from a blank one, a remark, a line of units and a repeated header.
+    #[inline]
+    fn is_data(&mut self) -> Result<bool> {
+        let cells = &self.record.cells;
+        let fits = (self.needed..=self.names.len()).contains(&cells.len());
+        let ends_in_digit = |cell: &[u8]| cell.last().is_some_and(u8::is_ascii_digit);
+        let is_numeral = |cell: &[u8]| ends_in_digit(cell) && matches!(cell[0], b'0'..=b'9' | b'-');
+        if fits && cells.iter().all(is_numeral) {
+            return Ok(true);
+        }
+        if cells.iter().all(is_blank) {
+            return Ok(false);
+        }
+        let header = self.layout.header.as_deref().unwrap_or_default();
+        let repeats_header =
+            !header.is_empty() && header.iter().zip(cells).all(|(name, cell)| *name == clean(cell));
+        let wordy = || {
+            let starts_a_number =
+                |cell: &[u8]| clean(cell).starts_with(|c: char| c.is_ascii_digit());
+            let is_word = |cell| Cell::parse(cell) == Cell::Text;
+            !cells.iter().any(|cell| starts_a_number(cell) || Cell::parse(cell).is_number())
+                && cells.iter().any(is_word)
+        };
+        let is_units = self.rows == 0
+            && !header.is_empty()
+            && cells.iter().skip(1).any(|cell| Cell::parse(cell) == Cell::Text);
+        let is_comment = cells[0].starts_with(b"# ");
+        if repeats_header || is_comment || ((is_units || cells.len() < self.needed) && wordy()) {
+            self.remarks = (
+                self.remarks.0 + 1,
+                if self.remarks.0 == 0 { self.record.line } else { self.remarks.1 },
+            );
+            return Ok(false);
+        }
+        let overflows = !cells.iter().skip(self.names.len()).all(is_blank);
+        if !self.from_workbook && (overflows || cells.len() < self.needed) {
+            let (line, found, wanted) = (self.record.line, cells.len(), self.needed);
+            let cause = if overflows {
+                "Does a cell hold the separator?"
+            } else {
+                "Is the file cut short, or a quote left open?"
+            };
+            return Err(Error::Data(format!(
+                "line {line} has {found} cells, but the table has {wanted} columns. {cause}"
+            )));
+        }
+        Ok(true)
+    }
+}
+
+/// Reads the first lines and guesses their layout. It stops as soon as the wanted columns show
+/// a number, so that a slow pipe is not kept waiting.
+fn sample(text: &mut impl Read, delimiters: &[u8], wanted: &[&str]) -> Result<(Vec<u8>, Layout)> {
+    let mut sample = Vec::new();
+    loop {
+        let start = sample.len();
+        sample.resize(start + start.max(BUFFER), 0);
+        let count = text.read(&mut sample[start..])?;
+        sample.truncate(start + count);
+        let mut ends = (1..=sample.len()).filter(|&end| ends_line(&sample, end)).take(SAMPLE_LINES);
+        let (lines, last_end) = ends.by_ref().fold((0, 0), |(lines, _), end| (lines + 1, end));
+        let complete = count == 0 || lines == SAMPLE_LINES || sample.len() > 2 * limits::LINE_BYTES;
+        let whole =
+            &sample[..if complete && lines < SAMPLE_LINES { sample.len() } else { last_end }];
+        if whole.iter().any(|&byte| byte < 8) {
+            return Err(Error::Data("this is a binary file, or UTF-16 without a byte-order mark: save it as CSV or .xlsx".into()));
+        }
+        let layout = Layout::guess(whole, delimiters, wanted)?;
+        if complete && layout.width == 0 {
+            return Err(Error::Data("the file is empty".into()));
+        }
+        if complete || (layout.anchored && layout.numbers > 0) {
+            return Ok((sample, layout));
+        }
+    }
+}
+
+fn ends_line(text: &[u8], end: usize) -> bool {
+    text[end - 1] == b'\n' || (text[end - 1] == b'\r' && text.get(end) != Some(&b'\n'))
+}
+
+fn check_distinct(header: &[String]) -> Result<()> {
+    let mut seen = HashMap::new();
+    for (at, name) in header.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
+        if let Some(first) = seen.insert(name, at + 1) {
+            let (name, second) = (names::quote(name), at + 1);
+            return Err(Error::Data(format!(
+                "duplicate name: columns {first} and {second} are both called {name}"
+            )));
+        }
+    }
+    Ok(())
+}

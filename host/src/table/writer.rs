@@ -1,0 +1,58 @@
+//! CSV output that a spreadsheet cannot mistake for formulas.
+
+use std::io::Write;
+
+use super::cell::Cell;
+use crate::Result;
+
+/// Writes CSV, a cell at a time.
+pub struct Writer<W: Write>(csv::Writer<W>);
+
+impl<W: Write> Writer<W> {
+    /// Writes to `output`, through a buffer of its own.
+    pub fn new(output: W) -> Self {
+        Self(csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(output))
+    }
+
+    /// A user's text. An apostrophe goes before any that a spreadsheet would run.
+    ///
+    /// # Errors
+    /// If the output fails.
+    pub fn text(&mut self, text: &str) -> Result<()> {
+        if text.starts_with(['=', '+', '-', '@', '\t', '\r'])
+            && !Cell::parse(text.as_bytes()).is_number()
+        {
+            return Ok(self.0.write_field(format!("'{text}"))?);
+        }
+        Ok(self.0.write_field(text)?)
+    }
+
+    /// A number in the fewest digits that read back exactly, or an empty cell for NaN.
+    ///
+    /// # Errors
+    /// If the output fails.
+    pub fn number(&mut self, number: f64) -> Result<()> {
+        let mut digits = zmij::Buffer::new();
+        Ok(self.0.write_field(if number.is_nan() {
+            ""
+        } else {
+            digits.format(number).trim_end_matches(".0")
+        })?)
+    }
+
+    /// Ends the row.
+    ///
+    /// # Errors
+    /// If the output fails.
+    pub fn end_row(&mut self) -> Result<()> {
+        Ok(self.0.write_record(None::<&[u8]>)?)
+    }
+
+    /// Hands on all that has been written.
+    ///
+    /// # Errors
+    /// If the output fails.
+    pub fn flush(&mut self) -> Result<()> {
+        Ok(self.0.flush()?)
+    }
+}

@@ -1,0 +1,98 @@
+//! Training on the heap, for tables of any size.
+
+mod averages;
+mod options;
+mod plan;
+mod prior;
+mod store;
+mod trainer;
+mod visits;
+
+pub use options::{Average, Options, Precision};
+pub use trainer::Trainer;
+use wasd_core::{Real, Tally};
+
+use crate::{Adversary, Model, Progress, Result, Sample, Strategy, parallel};
+
+/// The points of a training curve.
+const CURVE_POINTS: u32 = 200;
+
+/// All that a run leaves behind.
+#[derive(Clone, Debug)]
+pub struct Run {
+    /// The learner.
+    pub model: Model,
+    /// The adversary, if it was asked for.
+    pub strategy: Option<Strategy>,
+    /// The epochs done and the mean loss on the moved rows, at even intervals.
+    pub curve: Vec<[f64; 2]>,
+}
+
+/// Trains a model on a sample.
+///
+/// # Errors
+/// If an option is out of range or does not suit the data, or if training diverges.
+pub fn train(sample: &Sample, options: &Options) -> Result<Model> {
+    Ok(play(sample, options, false, &())?.model)
+}
+
+/// [`train`], keeping the curve, and the adversary's strategy if it is wanted.
+///
+/// # Errors
+/// As for [`train`].
+pub fn play(
+    sample: &Sample,
+    options: &Options,
+    keep_strategy: bool,
+    progress: &dyn Progress,
+) -> Result<Run> {
+    options.validate()?;
+    let options = &Options { prior: prior::choose(sample, options)?, ..options.clone() };
+    let run = match options.precision {
+        Precision::F32 => play_in::<f32>,
+        Precision::F64 => play_in::<f64>,
+    };
+    // Inside the pool, a step hands out its shards without first waking a thread.
+    let shared = plan::Plan::new(sample.len(), options)?.shards > 1;
+    parallel::inside_pool_if(shared, || run(sample, options, keep_strategy, progress))
+}
+
+fn play_in<T: Real>(
+    sample: &Sample,
+    options: &Options,
+    keep_strategy: bool,
+    progress: &dyn Progress,
+) -> Result<Run> {
+    let mut trainer = Trainer::<T>::new(sample, options)?;
+    if keep_strategy {
+        trainer.average_adversary()?;
+    }
+    let steps = trainer.total_steps();
+    let (points, epochs) =
+        (steps.min(CURVE_POINTS), f64::from(plan::Plan::new(sample.len(), options)?.epochs));
+    let mut curve = Vec::new();
+    progress.expect(steps.into());
+    for point in 1..=points {
+        let (from, to) = (
+            trainer.dynamics().steps(),
+            (u64::from(steps) * u64::from(point) / u64::from(points)) as u32,
+        );
+        let mut tally = Tally::default();
+        for _ in from..to {
+            tally += trainer.step();
+        }
+        curve.push([epochs * f64::from(to) / f64::from(steps), tally.mean_loss().to_f64()]);
+        progress.advance((to - from).into());
+    }
+    let model = trainer.finish()?;
+    let mut strategy = None;
+    if keep_strategy {
+        trainer.settle_adversary()?;
+        let strategy = strategy.insert(trainer.strategy());
+        // The multiplier holds the radius only to within a few percent.
+        if let Adversary::Radius(radius) = options.adversary {
+            strategy.shrink_to(radius, sample);
+        }
+    }
+    Ok(Run { model, strategy, curve })
+}

@@ -1,0 +1,53 @@
+use wasd_core::{Method, SettingError};
+
+use crate::columns::CHUNK;
+use crate::{Options, Result};
+
+/// How a run is cut up. It follows from the number of rows, never from the number of threads.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Plan {
+    /// Steps in an epoch.
+    pub batches: usize,
+    /// Parts of a batch that sum their own gradients, and so can run side by side.
+    pub shards: usize,
+    pub chunks_per_shard: usize,
+    pub epochs: u32,
+    pub steps: u32,
+}
+
+impl Plan {
+    pub fn new(rows: usize, options: &Options) -> Result<Self> {
+        let chunks = rows.div_ceil(CHUNK);
+        let chunks_per_batch = match options.method {
+            Method::Paper => chunks,
+            // Below this, a batch long enough to share between threads would leave too few steps.
+            Method::Adaptive if chunks < 512 => 1,
+            Method::Adaptive => (chunks / 128).next_power_of_two().clamp(16, 256),
+        };
+        let shards = (chunks_per_batch / 4).clamp(1, 32);
+        let chunks_per_shard = chunks_per_batch.div_ceil(shards);
+        let batches = chunks.div_ceil(shards * chunks_per_shard);
+        let epochs = options.epochs.unwrap_or_else(|| default_epochs(rows, options.method));
+        let steps = u32::try_from(u64::from(epochs) * batches as u64).map_err(|_| {
+            SettingError { field: "epochs", rule: "must come to under 4 billion steps" }
+        })?;
+        Ok(Self { batches, shards, chunks_per_shard, epochs, steps })
+    }
+
+    pub fn chunks_per_batch(&self) -> usize {
+        self.shards * self.chunks_per_shard
+    }
+
+    pub fn chunks(&self) -> usize {
+        self.batches * self.chunks_per_batch()
+    }
+}
+
+/// Work grows as the square root of the rows: small tables need many passes, and large ones few.
+fn default_epochs(rows: usize, method: Method) -> u32 {
+    let epochs = 20_000.0 / (rows as f64).sqrt();
+    match method {
+        Method::Adaptive => epochs.clamp(10.0, 3000.0) as u32,
+        Method::Paper => epochs.clamp(100.0, 3000.0) as u32,
+    }
+}
