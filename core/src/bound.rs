@@ -4,7 +4,7 @@
 //! parallel lines. Their weighted sum traps the output between two parallel planes.
 
 use crate::numbers::{Lanes, Pack, Real, Scalar, maths, on_lanes};
-use crate::{Activation, Isa, Network};
+use crate::{Activation, Isa, Network, Scale};
 
 /// `B` boxes in standard units, with a column for each feature.
 #[derive(Clone, Copy, Debug)]
@@ -102,8 +102,8 @@ fn dot<T: Real, L: Lanes<T>, const B: usize>(
 #[inline(always)]
 fn lines<T: Real, P: Pack<T>>(activation: Activation, centre: P, low: P, high: P) -> (P, P, P) {
     let (zero, one) = (low.constant(0.0), low.constant(1.0));
-    let at_low = activation.value_and_slope(low, one).0;
-    let at_high = activation.value_and_slope(high, one).0;
+    let at_low = activation.value(low);
+    let at_high = activation.value(high);
     let chord = ((at_high - at_low) / (high - low).max(low.constant(1e-20))).max(zero);
     let slope = match activation {
         Activation::Sigmoid => chord.max(low.constant(1e-20)).min(low.constant(0.25)),
@@ -124,7 +124,7 @@ fn lines<T: Real, P: Pack<T>>(activation: Activation, centre: P, low: P, high: P
     }
     let turn = if activation == Activation::Relu { zero } else { slope * low.constant(0.5) };
     let turn = turn.max(low).min(high);
-    (slope, under.min(activation.value_and_slope(turn, one).0 - slope * (turn - centre)), over)
+    (slope, under.min(activation.value(turn) - slope * (turn - centre)), over)
 }
 
 impl<T: Real> Network<&[T]> {
@@ -147,17 +147,28 @@ impl<T: Real> Network<&[T]> {
 
     /// How far `f32` arithmetic can take h, or a bound on it, from its exact value.
     ///
-    /// `sizes` bounds each standardised feature's magnitude, and `rounding` its own error in units
-    /// of `f32::EPSILON`. The margin adds up the worst case of every operation, twice over.
+    /// It covers the whole prediction, from readings with these `scales` to the `target`'s units,
+    /// where `sizes` bounds each standardised feature's magnitude. It adds up the worst case of
+    /// every operation, twice over.
     #[inline(always)]
-    pub fn rounding_margin(self, activation: Activation, sizes: &[T], rounding: &[T]) -> T {
+    pub fn rounding_margin(
+        self,
+        activation: Activation,
+        sizes: &[T],
+        scales: &[Scale<T>],
+        target: Scale<T>,
+    ) -> T {
+        // A reading far from zero, for its spread, has few digits left to say where it is.
+        let offset = |scale: &Scale<T>| T::of(2.0) * scale.mean.abs() / scale.scale;
         let terms = |count: usize| T::count(count as u32) + T::of(8.0);
-        let mut margin = T::ZERO;
+        let mut margin = offset(&target);
         for (output, b, bias) in self.iter() {
-            let weigh =
-                |values: &[T]| b.iter().zip(values).map(|(b, &value)| b.abs() * value).sum::<T>();
-            let input = bias.abs() + weigh(sizes);
-            let input_error = terms(b.len()) * input + weigh(rounding);
+            let (mut input, mut input_error) = (bias.abs(), T::ZERO);
+            for ((b, &size), scale) in b.iter().zip(sizes).zip(scales) {
+                input += b.abs() * size;
+                input_error += b.abs() * offset(scale);
+            }
+            input_error += terms(b.len()) * input;
             let (value, slope) = match activation {
                 Activation::Sigmoid => (T::ONE, T::of(0.25)),
                 Activation::Relu => (input, T::ONE),

@@ -28,7 +28,9 @@ pub struct Kernel<'a, T, const B: usize> {
 impl<T: Real, const B: usize> Kernel<'_, T, B> {
     /// h at each point of `inputs`.
     pub fn outputs(&mut self, isa: Isa, activation: Activation, network: Network<&[T]>) -> [T; B] {
-        on_lanes!(isa, lanes => self.forward(lanes, activation, network))
+        let mut outputs = [T::ZERO; B];
+        on_lanes!(isa, lanes => self.forward(lanes, activation, network, &mut outputs));
+        outputs
     }
 
     /// Fills `input_slopes` for the points last given to [`outputs`](Self::outputs).
@@ -42,19 +44,36 @@ impl<T: Real, const B: usize> Kernel<'_, T, B> {
         lanes: L,
         activation: Activation,
         network: Network<&[T]>,
-    ) -> [T; B] {
+        outputs: &mut [T; B],
+    ) {
         const { assert!(B.is_multiple_of(MOST_LANES), "a column must hold a multiple of 16 numbers") };
-        let mut outputs = [T::ZERO; B];
+        // Matching here, once, leaves each activation a loop with no branch in it.
+        match activation {
+            Activation::Sigmoid => self.sweep(lanes, Activation::Sigmoid, network, outputs),
+            Activation::Relu => self.sweep(lanes, Activation::Relu, network, outputs),
+            Activation::SquaredRelu => self.sweep(lanes, Activation::SquaredRelu, network, outputs),
+        }
+    }
+
+    #[inline(always)]
+    fn sweep<L: Lanes<T>>(
+        &mut self,
+        lanes: L,
+        activation: Activation,
+        network: Network<&[T]>,
+        outputs: &mut [T; B],
+    ) {
         for group in groups::<T, L, B>() {
             let mut sums = [lanes.zero(); GROUP];
-            in_blocks!(network.weights.len(), L::ROOMY, |first, R| {
+            // A microcontroller runs out of registers with more than one neuron at a time.
+            let largest = if L::WIDTH == 1 { 1 } else { L::BLOCK };
+            in_blocks!(network.weights.len(), largest, |first, R| {
                 self.fire::<L, R>(lanes, activation, network, first, group, &mut sums);
             });
             for (sum, at) in sums.iter().zip(group.packs()) {
-                sum.store(&mut outputs, at);
+                sum.store(outputs, at);
             }
         }
-        outputs
     }
 
     /// Runs `R` neurons from `first` on a group of points, and adds them to `sums`.
@@ -81,24 +100,14 @@ impl<T: Real, const B: usize> Kernel<'_, T, B> {
         }
         let (values, slopes) = (&mut self.values[first..][..R], &mut self.slopes[first..][..R]);
         let (weights, a) = (&network.weights[first..][..R], &a[first..][..R]);
-        // Matching here, once, leaves straight-line code for each activation.
-        macro_rules! activate {
-            ($activation:expr) => {
-                for r in 0..R {
-                    let output = lanes.splat(weights[r] * a[r]);
-                    for g in 0..group.len {
-                        let (value, slope) = $activation.value_and_slope(inputs[r][g], output);
-                        sums[g] = value.mul_add(output, sums[g]);
-                        value.store(&mut values[r], group.first + g);
-                        slope.store(&mut slopes[r], group.first + g);
-                    }
-                }
-            };
-        }
-        match activation {
-            Activation::Sigmoid => activate!(Activation::Sigmoid),
-            Activation::Relu => activate!(Activation::Relu),
-            Activation::SquaredRelu => activate!(Activation::SquaredRelu),
+        for r in 0..R {
+            let output = lanes.splat(weights[r] * a[r]);
+            for g in 0..group.len {
+                let (value, share, slope) = activation.fire(inputs[r][g], output);
+                sums[g] = sums[g] + share;
+                value.store(&mut values[r], group.first + g);
+                slope.store(&mut slopes[r], group.first + g);
+            }
         }
     }
 
@@ -107,7 +116,7 @@ impl<T: Real, const B: usize> Kernel<'_, T, B> {
     pub(crate) fn pull_back<L: Lanes<T>>(&mut self, lanes: L, network: Network<&[T]>) {
         let features = self.input_slopes.len();
         for group in groups::<T, L, B>() {
-            in_blocks!(features, L::ROOMY, |first, R| {
+            in_blocks!(features, L::BLOCK, |first, R| {
                 let mut sums = [[lanes.zero(); GROUP]; R];
                 for (slope, b) in self.slopes.iter().zip(network.neurons.b.chunks_exact(features)) {
                     let b = &b[first..][..R];
@@ -131,8 +140,8 @@ impl<T: Real, const B: usize> Kernel<'_, T, B> {
         factors: &[T; B],
         gradient: &mut Neurons<&mut [T]>,
     ) {
-        for column in &mut *self.inputs {
-            for at in lanes.packs::<B>() {
+        for at in lanes.packs::<B>() {
+            for column in &mut *self.inputs {
                 (lanes.load(column, at) * lanes.load(factors, at)).store(column, at);
             }
         }
@@ -145,21 +154,22 @@ impl<T: Real, const B: usize> Kernel<'_, T, B> {
 
 /// Covers `0..$count` with blocks from `$first` of the constant size `$size`, largest first.
 macro_rules! in_blocks {
-    ($count:expr, $roomy:expr, |$first:ident, $size:ident| $work:block) => {
+    ($count:expr, $largest:expr, |$first:ident, $size:ident| $work:block) => {
         let mut $first = 0;
-        while $roomy && $first + 4 <= $count {
+        while $largest >= 4 && $first + 4 <= $count {
             const $size: usize = 4;
             $work
             $first += $size;
         }
-        while $first + 2 <= $count {
+        while $largest >= 2 && $first + 2 <= $count {
             const $size: usize = 2;
             $work
             $first += $size;
         }
-        if $first < $count {
+        while $first < $count {
             const $size: usize = 1;
             $work
+            $first += $size;
         }
     };
 }
@@ -223,7 +233,7 @@ fn add_dot_products<T: Real, L: Lanes<T>, const B: usize>(
     for &left in lefts {
         for right in rights {
             let mut product = lanes.load(&left, 0) * lanes.load(right, 0);
-            for at in lanes.packs::<B>().skip(1) {
+            for at in 1..B / L::WIDTH {
                 product = lanes.load(&left, at).mul_add(lanes.load(right, at), product);
             }
             waiting[count] = product;

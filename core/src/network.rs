@@ -2,7 +2,7 @@
 
 use core::ops::{Deref, DerefMut};
 
-use crate::numbers::{One, Real};
+use crate::numbers::{One, Real, rolled};
 use crate::{Activation, Random};
 
 /// A number for each parameter of each neuron: positions θ = (a, b, bias), or gradients in them.
@@ -83,7 +83,7 @@ impl<T: Real, S: Deref<Target = [T]>> Network<S> {
         let mut sum = T::ZERO;
         for (output, b, bias) in self.iter() {
             let input = b.iter().zip(row).fold(bias, |input, (&b, &x)| input + b * x);
-            sum += output * activation.value_and_slope(One(input), One(output)).0.0;
+            sum += output * activation.value(One(input)).0;
         }
         sum
     }
@@ -110,7 +110,8 @@ impl<T: Real, S: DerefMut<Target = [T]>> Network<S> {
         ];
         self.weights.fill(T::ONE / count);
         for (part, spread) in self.neurons.parts_mut().into_iter().zip(spreads) {
-            part.fill_with(|| spread * random.signed::<T>());
+            let all = rolled(part.len());
+            part[all].fill_with(|| spread * random.signed::<T>());
         }
     }
 }

@@ -3,7 +3,7 @@
 use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro128PlusPlus;
 
-use crate::Real;
+use crate::numbers::{Real, rolled};
 
 /// A stream of draws, keyed by a seed and by where it is used.
 #[derive(Clone, Debug)]
@@ -11,6 +11,7 @@ pub struct Random(Xoshiro128PlusPlus);
 
 impl Random {
     /// The stream of `seed` for one step and one chunk of rows.
+    #[inline(never)]
     pub fn keyed(seed: u64, step: u32, chunk: u32) -> Self {
         // An odd multiplier spreads small seeds, so that they do not collide with small keys.
         let key = u64::from(step) << 32 | u64::from(chunk);
@@ -18,7 +19,7 @@ impl Random {
     }
 
     /// Uniform in [0, 1).
-    #[inline]
+    #[inline(never)]
     pub fn unit<T: Real>(&mut self) -> T {
         T::count(self.0.next_u32() >> 8) * T::of(1.0 / 16_777_216.0)
     }
@@ -39,11 +40,11 @@ impl Random {
     #[inline(always)]
     pub fn column<T: Real, const B: usize>(&mut self) -> [T; B] {
         let mut bytes = [0; B];
-        for word in bytes.as_chunks_mut().0 {
+        for word in &mut bytes.as_chunks_mut().0[rolled(B / 4)] {
             *word = self.0.next_u32().to_le_bytes();
         }
         let mut column = [T::ZERO; B];
-        for (number, byte) in column.iter_mut().zip(bytes) {
+        for (number, &byte) in column.iter_mut().zip(&bytes[rolled(B)]) {
             *number = (T::from(byte) - T::of(127.5)) * T::of(1.0 / 128.0);
         }
         column

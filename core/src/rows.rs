@@ -22,7 +22,25 @@ pub struct Chunk<'a, T, const B: usize> {
     pub weights: &'a mut [[T; B]],
 }
 
+/// One particle of each row of a chunk.
+pub(crate) struct Particle<'a, T, const B: usize> {
+    pub moves: &'a mut [[T; B]],
+    pub label_moves: Option<&'a mut [T; B]>,
+    pub weights: &'a [T; B],
+}
+
 impl<T: Real, const B: usize> Chunk<'_, T, B> {
+    #[inline(always)]
+    pub(crate) fn particle(&mut self, index: usize) -> Option<Particle<'_, T, B>> {
+        let features = self.features.len();
+        let moves = self.moves.get_mut(index * features..)?.get_mut(..features)?;
+        Some(Particle {
+            moves,
+            label_moves: self.label_moves.get_mut(index),
+            weights: self.weights.get(index)?,
+        })
+    }
+
     /// Puts every particle on its row, with equal weights.
     pub fn gather(&mut self) {
         let share = T::ONE / T::count(self.weights.len() as u32);

@@ -8,10 +8,13 @@ pub enum Schedule<T> {
     Constant(T),
     /// This over t + 1, as in the paper's experiment.
     Harmonic(T),
-    /// start / (1 + t / steps)², whose sum is finite, as the paper's theorems need.
+    /// floor + start / (1 + t / steps)². With no floor its sum is finite, as the paper's theorems
+    /// need; with one, a learner never stops following its data.
     InverseSquare {
-        /// The first rate.
+        /// The first rate, above the floor.
         start: T,
+        /// The rate that it tends to.
+        floor: T,
         /// The steps after which it is a quarter of that.
         steps: u32,
     },
@@ -29,14 +32,14 @@ impl<T: Real> Schedule<T> {
     const FALLING: f64 = 0.9;
 
     /// The rate at a step.
-    #[inline]
+    #[inline(never)]
     pub fn at(self, step: u32) -> T {
         match self {
             Self::Constant(rate) => rate,
             Self::Harmonic(start) => start / (T::count(step) + T::ONE),
-            Self::InverseSquare { start, steps } => {
+            Self::InverseSquare { start, floor, steps } => {
                 let time = T::ONE + T::count(step) / T::count(steps);
-                start / (time * time)
+                floor + start / (time * time)
             }
             Self::Ramp { peak, steps } => {
                 let left = T::count(steps.saturating_sub(step)) / T::count(steps);
@@ -46,14 +49,13 @@ impl<T: Real> Schedule<T> {
     }
 
     /// Whether its rate is from 0 to 1e6 and it has at least one step.
+    #[inline(never)]
     pub(crate) fn is_valid(self) -> bool {
-        let (Self::Constant(rate)
-        | Self::Harmonic(rate)
-        | Self::InverseSquare { start: rate, steps: 1.. }
-        | Self::Ramp { peak: rate, steps: 1.. }) = self
-        else {
-            return false;
-        };
-        rate >= T::ZERO && rate <= T::of(1e6)
+        let fits = |rate: T| rate >= T::ZERO && rate <= T::of(1e6);
+        match self {
+            Self::Constant(rate) | Self::Harmonic(rate) => fits(rate),
+            Self::InverseSquare { start, floor, steps } => fits(start) && fits(floor) && steps > 0,
+            Self::Ramp { peak, steps } => fits(peak) && steps > 0,
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! The Fisher–Rao half of the dynamics: mass flows to the particles that score best.
 
-use crate::numbers::{Lanes, Pack, Real, Scalar, maths};
+use crate::numbers::{Lanes, Pack, Real, Scalar, maths, rolled};
 
 /// The multiplicative update: weight ∝ weight · exp(rate · score), normalised to sum to 1.
 ///
@@ -14,7 +14,13 @@ use crate::numbers::{Lanes, Pack, Real, Scalar, maths};
 /// ```
 #[inline(always)]
 pub fn reweight<T: Real>(weights: &mut [T], scores: &[T], rate: T) {
-    reweight_lanes::<T, _, 1>(Scalar, weights.as_chunks_mut().0, scores.as_chunks().0, rate);
+    let all = rolled(weights.len().min(scores.len()));
+    reweight_lanes::<T, _, 1>(
+        Scalar,
+        weights[all.clone()].as_chunks_mut().0,
+        scores[all].as_chunks().0,
+        rate,
+    );
 }
 
 /// [`reweight`] for `B` rows side by side, with a column for each particle.

@@ -1,14 +1,14 @@
 //! How far a trained pair is from equilibrium.
 
-use wasd_core::{Method, Rates, Schedule, Settings};
+use wasd_core::{Rates, Schedule, Settings};
 
 use crate::text::{Table, figure};
-use crate::{Adversary, Dataset, Effort, Model, Options, Result, Strategy, Trainer, Trial};
+use crate::{Adversary, Dataset, Effort, Model, Options, Result, Sample, Strategy, Trainer, Trial};
 
 /// The most rows that the gap is estimated on.
 const MOST_ROWS: usize = 50_000;
 const RETRAINING_EPOCHS: u32 = 5;
-const RETRAINING_RATE: f64 = 0.001;
+const RETRAINING_RATES: [f64; 2] = [1e-3, 1e-4];
 
 /// An estimate of the Nash gap: what each player gains by moving while the other stays still.
 ///
@@ -25,7 +25,7 @@ pub struct Gap {
 
 impl Gap {
     /// How the learner's half is found. The figure depends on this as much as on the model.
-    pub const LEARNER_METHOD: &str = "5 more epochs on the frozen strategy: Adam from a rate of 0.001 falling to 0, with no prior or decay";
+    pub const LEARNER_METHOD: &str = "5 more epochs of Adam on the frozen strategy, from a rate of 0.001 or 0.0001, whichever gains more";
 
     /// Estimates the gap of a model and a strategy that were trained together on `data`.
     ///
@@ -43,35 +43,14 @@ impl Gap {
 
         let frozen = played.strategy.apply(data, model)?;
         let frozen = frozen.all();
-        let options = Options {
-            adversary: Adversary::None,
-            activation: model.activation,
-            loss: model.loss,
-            epochs: Some(RETRAINING_EPOCHS),
-            method: Method::Adaptive,
-            ..Options::default()
-        };
-        let gently = |settings: Settings<f64>| {
-            let position = match settings.descent.position {
-                Schedule::Ramp { steps, .. } => Schedule::Ramp { peak: RETRAINING_RATE, steps },
-                other => other,
-            };
-            Settings {
-                descent: Rates { position, weight: Schedule::Constant(0.0) },
-                prior: 0.0,
-                decay: 0.0,
-                ..settings
-            }
-        };
-        let mut trainer = Trainer::continuing(model.clone(), &frozen, &options, gently)?;
-        for _ in 0..trainer.total_steps() {
-            trainer.step();
+        let mut retrained = played.errors.loss;
+        for rate in RETRAINING_RATES {
+            retrained = retrained.min(loss_after_retraining(model, &frozen, rate)?);
         }
-        let retrained = Trial::new(&trainer.model(), &frozen, &Adversary::None, false)?.clean();
         Ok(Self {
             value,
             adversary_gain: (trial.attack(Effort::Thorough).payoff(adversary) - value).max(0.0),
-            learner_gain: (played.errors.loss - retrained.loss).max(0.0),
+            learner_gain: played.errors.loss - retrained,
         })
     }
 
@@ -103,4 +82,27 @@ impl Gap {
     pub fn r_m(&self) -> f64 {
         self.learner_gain / self.value.abs().max(f64::MIN_POSITIVE)
     }
+}
+
+/// With no prior or decay, so that it lowers the game's payoff and nothing else.
+fn loss_after_retraining(model: &Model, rows: &Sample, rate: f64) -> Result<f64> {
+    let options = Options {
+        adversary: Adversary::None,
+        activation: model.activation,
+        loss: model.loss,
+        epochs: Some(RETRAINING_EPOCHS),
+        ..Options::default()
+    };
+    let gently = |settings: Settings<f64>, steps| {
+        let descent = Rates {
+            position: Schedule::Ramp { peak: rate, steps },
+            weight: Schedule::Constant(0.0),
+        };
+        Settings { descent, prior: 0.0, decay: 0.0, ..settings }
+    };
+    let mut trainer = Trainer::continuing(model.clone(), rows, &options, gently)?;
+    for _ in 0..trainer.total_steps() {
+        trainer.step();
+    }
+    Ok(Trial::new(&trainer.model(), rows, &Adversary::None, false)?.clean().loss)
 }

@@ -28,19 +28,26 @@ impl Activation {
         }
     }
 
-    /// f(t), and f′(t) times `output`.
+    /// f(t).
     #[inline(always)]
-    pub(crate) fn value_and_slope<T: Real, P: Pack<T>>(self, t: P, output: P) -> (P, P) {
+    pub(crate) fn value<T: Real, P: Pack<T>>(self, t: P) -> P {
+        self.fire(t, t).0
+    }
+
+    /// f(t), then `output` times it, then `output` times f′(t).
+    #[inline(always)]
+    pub(crate) fn fire<T: Real, P: Pack<T>>(self, t: P, output: P) -> (P, P, P) {
         let zero = t.constant(0.0);
         match self {
             Self::Sigmoid => {
                 let value = maths::sigmoid(t);
-                (value, value * value.mul_add(-output, output))
+                let share = value * output;
+                (value, share, share.mul_add(-value, share))
             }
-            Self::Relu => (t.max(zero), zero.if_less(t, output, zero)),
+            Self::Relu => (t.max(zero), t.max(zero) * output, zero.if_less(t, output, zero)),
             Self::SquaredRelu => {
-                let positive = t.max(zero);
-                (positive * positive, positive * (output + output))
+                let (positive, half_slope) = (t.max(zero), t.max(zero) * output);
+                (positive * positive, positive * half_slope, half_slope + half_slope)
             }
         }
     }

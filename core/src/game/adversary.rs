@@ -80,7 +80,7 @@ pub struct Leeway<T> {
 
 impl<T: Real> Leeway<T> {
     /// How far past the data a cost or a radius may take a particle.
-    const MARGIN: f64 = 3.0;
+    pub(crate) const MARGIN: f64 = 3.0;
 
     /// An exact feature that has been seen only at 0.
     pub const NONE: Self = Self {
@@ -94,10 +94,11 @@ impl<T: Real> Leeway<T> {
     /// Sets the width that [`Adversary::Tolerances`] has, given in the column's own units.
     pub fn set_tolerance<U: Real>(&mut self, tolerance: Tolerance<U>, scale: Scale<U>) {
         let limit = U::of(LARGEST_VALUE);
-        let share = tolerance.share.min(limit);
+        // Wider than these limits, a tolerance leaves nothing to learn from its feature anyway.
+        let share = tolerance.share.min(U::of(10.0));
         self.absolute = (tolerance.absolute / scale.scale).min(limit).cast();
         self.share = share.cast();
-        self.shared_zero = (-share * scale.mean / scale.scale).within(limit * limit).cast();
+        self.shared_zero = (-share * scale.mean / scale.scale).within(limit).cast();
     }
 
     /// Widens the box round the data (the paper's Z), on which a cost or a radius projects,
@@ -108,10 +109,16 @@ impl<T: Real> Leeway<T> {
         self.high = self.high.max(value + T::of(Self::MARGIN));
     }
 
+    /// The same, with a tolerance of `width` in standard units.
+    #[inline(always)]
+    pub(crate) fn with_width(self, width: T) -> Self {
+        Self { absolute: width, share: T::ZERO, shared_zero: T::ZERO, ..self }
+    }
+
     /// The tolerance round a standard value.
     #[inline(always)]
     pub(crate) fn width<P: Pack<T>>(&self, value: P) -> P {
         let shared = value.mul_add(value.like(self.share), value.like(-self.shared_zero));
-        (shared.abs() + value.like(self.absolute)).within(value.constant(LARGEST_VALUE))
+        shared.abs() + value.like(self.absolute)
     }
 }

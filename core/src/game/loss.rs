@@ -24,7 +24,7 @@ impl Loss {
     pub fn link<T: Real>(self, output: T) -> T {
         match self {
             Self::Squared => output,
-            Self::Logistic => maths::sigmoid(One(output)).0,
+            Self::Logistic => maths::sigmoid(One(output.within(T::of(LARGEST_RESIDUAL)))).0,
         }
     }
 

@@ -7,12 +7,20 @@ use super::Real;
 /// The most lanes that any instruction set has.
 pub(crate) const MOST_LANES: usize = 16;
 
+/// `0..count`, for a loop that a microcontroller's compiler must not unroll. Unrolling every short
+/// loop would cost a third more flash, for little speed.
+#[inline(always)]
+pub(crate) fn rolled(count: usize) -> core::ops::Range<usize> {
+    let start = if cfg!(target_os = "none") && count > 1 { core::hint::black_box(0) } else { 0 };
+    start.min(count)..count
+}
+
 /// An instruction set: it makes [`Pack`]s, and proves that the processor can compute with them.
 pub(crate) trait Lanes<T: Real>: Copy {
     type Pack: Pack<T>;
     const WIDTH: usize;
-    /// Whether sixteen packs fit in registers with room to spare.
-    const ROOMY: bool;
+    /// How many rows of four packs fit in registers, with room to spare.
+    const BLOCK: usize;
 
     fn splat(self, value: T) -> Self::Pack;
     /// The pack at position `index` of a column, counting in packs.
@@ -28,7 +36,7 @@ pub(crate) trait Lanes<T: Real>: Copy {
     /// The positions of the packs in a column of `B` numbers.
     #[inline(always)]
     fn packs<const B: usize>(self) -> core::ops::Range<usize> {
-        0..B / Self::WIDTH
+        rolled(B / Self::WIDTH)
     }
 }
 
@@ -49,7 +57,6 @@ pub(crate) trait Pack<T: Real>:
     fn min(self, other: Self) -> Self;
     fn max(self, other: Self) -> Self;
     fn abs(self) -> Self;
-    fn copysign(self, sign: Self) -> Self;
     /// 1/√x for a positive normal x, at most 5e-6 too small.
     fn inverse_sqrt(self) -> Self;
     /// `then` in the lanes where `self < other`, else `otherwise`.
@@ -62,6 +69,18 @@ pub(crate) trait Pack<T: Real>:
     #[inline(always)]
     fn constant(self, value: f64) -> Self {
         self.like(T::of(value))
+    }
+
+    /// Readies an argument for `exp`, which must not overflow the exponent field. This or
+    /// [`power_for_exp`](Self::power_for_exp) does the limiting, whichever is cheaper.
+    #[inline(always)]
+    fn for_exp(self) -> Self {
+        self.within(self.constant(T::EXP_LIMIT))
+    }
+
+    #[inline(always)]
+    fn power_for_exp(self) -> Self {
+        self.shift_into_exponent()
     }
 
     #[inline(always)]

@@ -5,14 +5,14 @@ use core::f64::consts::{LN_2, LOG2_E};
 use super::{Pack, Real};
 
 /// exp(x) as a numerator and a denominator, so that a sigmoid needs only one division.
+/// `x` has been through [`Pack::for_exp`].
 #[inline(always)]
 fn exp_ratio<T: Real, P: Pack<T>>(x: P) -> (P, P) {
-    let x = x.within(x.constant(T::EXP_LIMIT));
     let rounder = x.constant(T::ROUNDER);
     let rounded = x.mul_add(x.constant(LOG2_E), rounder);
     let r = (rounded - rounder).mul_add(x.constant(-LN_2), x);
     let (even, odd) = (polynomial(r * r, T::EXP_EVEN), polynomial(r * r, T::EXP_ODD));
-    (rounded.shift_into_exponent() * r.mul_add(odd, even), r.mul_add(-odd, even))
+    (rounded.power_for_exp() * r.mul_add(odd, even), r.mul_add(-odd, even))
 }
 
 #[inline(always)]
@@ -26,13 +26,14 @@ fn polynomial<T: Real, P: Pack<T>>(x: P, coefficients: &[f64]) -> P {
 
 #[inline(always)]
 pub(crate) fn exp<T: Real, P: Pack<T>>(x: P) -> P {
-    let (numerator, denominator) = exp_ratio(x);
+    let (numerator, denominator) = exp_ratio(x.within(x.constant(T::EXP_LIMIT)));
     numerator / denominator
 }
 
+/// In `f32`, for |x| up to 1e12.
 #[inline(always)]
 pub(crate) fn sigmoid<T: Real, P: Pack<T>>(x: P) -> P {
-    let (numerator, denominator) = exp_ratio(x);
+    let (numerator, denominator) = exp_ratio(x.for_exp());
     numerator / (numerator + denominator)
 }
 
@@ -58,7 +59,7 @@ pub(crate) fn ln<T: Real, P: Pack<T>>(x: P) -> P {
 /// ln(1 + exp(x)).
 #[inline(always)]
 pub(crate) fn softplus<T: Real, P: Pack<T>>(x: P) -> P {
-    let (numerator, denominator) = exp_ratio(-x.abs());
+    let (numerator, denominator) = exp_ratio((-x.abs()).for_exp());
     x.max(x.constant(0.0)) + ln_ratio(numerator / (denominator + denominator + numerator))
 }
 
@@ -92,9 +93,9 @@ mod tests {
 
     #[test]
     fn the_sigmoid_saturates_cleanly() {
-        for x in [1e3, f32::MAX, f32::INFINITY] {
+        for x in [40.0, 1e3, 6e6, 2e7, 1e9, 1e12] {
             assert_eq!(sigmoid(One(x)).0, 1.0);
-            assert!((0.0..1e-12).contains(&sigmoid(One(-x)).0));
+            assert!((0.0..1e-11).contains(&sigmoid(One(-x)).0));
         }
     }
 

@@ -5,10 +5,11 @@ mod lanes;
 pub(crate) mod maths;
 mod real;
 mod scalar;
+#[allow(dead_code, reason = "a microcontroller has no vectors")]
 pub(crate) mod vector;
 
 pub use isa::Isa;
 pub(crate) use isa::on_lanes;
-pub(crate) use lanes::{Lanes, MOST_LANES, Pack};
+pub(crate) use lanes::{Lanes, MOST_LANES, Pack, rolled};
 pub use real::Real;
 pub(crate) use scalar::{One, Scalar};

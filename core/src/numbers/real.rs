@@ -47,7 +47,13 @@ pub trait Real: SimdFloatElement + Format + Send + Sync + 'static {
     /// The nearest value in `-limit..=limit`.
     #[inline(always)]
     fn within(self, limit: Self) -> Self {
-        self.max(-limit).min(limit)
+        // One well-predicted comparison instead of two: values rarely reach their limit.
+        if self.abs() <= limit {
+            self
+        } else {
+            core::hint::cold_path();
+            limit.copysign(self)
+        }
     }
 }
 
@@ -71,6 +77,9 @@ pub trait Format: Sized {
     fn shift_into_exponent(self) -> Self;
     /// The inverse: the exponent of a positive normal float, plus `ROUNDER`.
     fn shift_out_exponent(self) -> Self;
+    /// One lane's way to keep `exp` in range: by limiting its argument, or its power of two.
+    fn for_exp(self) -> Self;
+    fn power_for_exp(self) -> Self;
     /// 1/√x for a positive normal x, never above the truth by more than rounding, and at
     /// most 5e-6 below it.
     fn inverse_sqrt(self) -> Self;
@@ -128,9 +137,9 @@ impl Format for f32 {
     const MANTISSA_BITS: u32 = 23;
     const ROUNDER: f64 = Self::INTEGERS + 127.0;
     const EXP_LIMIT: f64 = 30.0;
-    // The (2, 2) Padé form with minimax coefficients: relative error 4.4e-7.
-    const EXP_EVEN: &[f64] = &[0.083_124_688_195_5, 1.0];
-    const EXP_ODD: &[f64] = &[0.499_996_872_336_7];
+    // The (2, 2) Padé form, monic to save a multiplication, with minimax coefficients: relative error 4.4e-7.
+    const EXP_EVEN: &[f64] = &[1.0, 12.030_120_313];
+    const EXP_ODD: &[f64] = &[6.015_022_531];
     const ATANH_TERMS: u32 = 7;
 
     #[inline(always)]
@@ -141,6 +150,21 @@ impl Format for f32 {
     #[inline(always)]
     fn shift_out_exponent(self) -> Self {
         Self::from_bits(self.to_bits() >> Self::MANTISSA_BITS | Self::of(Self::INTEGERS).to_bits())
+    }
+
+    #[inline(always)]
+    fn for_exp(self) -> Self {
+        self
+    }
+
+    // A Cortex-M saturates an integer in one instruction, but takes four to limit a float.
+    #[inline(always)]
+    fn power_for_exp(self) -> Self {
+        let power = self
+            .to_bits()
+            .cast_signed()
+            .wrapping_sub(Self::of(Self::ROUNDER).to_bits().cast_signed());
+        Self::from_bits((power.clamp(-64, 63) + 127).cast_unsigned() << Self::MANTISSA_BITS)
     }
 
     // Stable `no_std` Rust cannot reach a Cortex-M's square root instruction. These few
@@ -169,6 +193,16 @@ impl Format for f64 {
     #[inline(always)]
     fn shift_out_exponent(self) -> Self {
         Self::from_bits(self.to_bits() >> Self::MANTISSA_BITS | Self::of(Self::INTEGERS).to_bits())
+    }
+
+    #[inline(always)]
+    fn for_exp(self) -> Self {
+        self.within(Self::EXP_LIMIT)
+    }
+
+    #[inline(always)]
+    fn power_for_exp(self) -> Self {
+        self.shift_into_exponent()
     }
 
     #[inline(always)]

@@ -14,7 +14,7 @@ arithmetic!([T: Real] One<T>);
 impl<T: Real> Lanes<T> for Scalar {
     type Pack = One<T>;
     const WIDTH: usize = 1;
-    const ROOMY: bool = false;
+    const BLOCK: usize = 4;
 
     #[inline(always)]
     fn splat(self, value: T) -> One<T> {
@@ -57,10 +57,6 @@ impl<T: Real> Pack<T> for One<T> {
         Self(self.0.abs())
     }
     #[inline(always)]
-    fn copysign(self, sign: Self) -> Self {
-        Self(self.0.copysign(sign.0))
-    }
-    #[inline(always)]
     fn inverse_sqrt(self) -> Self {
         Self(self.0.inverse_sqrt())
     }
@@ -84,14 +80,16 @@ impl<T: Real> Pack<T> for One<T> {
     fn sum(self) -> T {
         self.0
     }
-    // One well-predicted comparison instead of two: values rarely reach their limit.
+    #[inline(always)]
+    fn for_exp(self) -> Self {
+        Self(self.0.for_exp())
+    }
+    #[inline(always)]
+    fn power_for_exp(self) -> Self {
+        Self(self.0.power_for_exp())
+    }
     #[inline(always)]
     fn within(self, limit: Self) -> Self {
-        if self.0.abs() <= limit.0 {
-            self
-        } else {
-            core::hint::cold_path();
-            limit.copysign(self)
-        }
+        Self(self.0.within(limit.0))
     }
 }

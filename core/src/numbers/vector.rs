@@ -16,7 +16,7 @@ arithmetic!([T: Real, S: Simd] Vector<T, S>);
 impl<T: Real, S: Simd> Lanes<T> for Vectors<S> {
     type Pack = Vector<T, S>;
     const WIDTH: usize = T::Native::<S>::LEN;
-    const ROOMY: bool = S::f32s::LEN == 16 || cfg!(target_arch = "aarch64");
+    const BLOCK: usize = if S::f32s::LEN == 16 || cfg!(target_arch = "aarch64") { 4 } else { 2 };
 
     #[inline(always)]
     fn splat(self, value: T) -> Self::Pack {
@@ -67,10 +67,6 @@ impl<T: Real, S: Simd> Pack<T> for Vector<T, S> {
     #[inline(always)]
     fn abs(self) -> Self {
         Self(self.0.abs())
-    }
-    #[inline(always)]
-    fn copysign(self, sign: Self) -> Self {
-        Self(self.0.copysign(sign.0))
     }
     #[inline(always)]
     fn inverse_sqrt(self) -> Self {

@@ -2,9 +2,11 @@
 
 mod storage;
 
-pub(crate) use storage::BATCH;
-use storage::{Column, Parameters, Rows};
+use core::hint::black_box;
 
+use storage::{BATCH, Column, Parameters, Rows};
+
+use crate::numbers::rolled;
 use crate::{
     Chunk, Dynamics, Game, Isa, Kernel, LARGEST_VALUE, Leeway, Loss, Method, Network, Optimiser,
     Real, Scale, SettingError, Settings, Tally, Tolerance, Workspace,
@@ -75,6 +77,9 @@ pub enum RowError {
     /// There is no room for it, or no such row to replace.
     #[error("the solver has no place for this row")]
     NoPlace,
+    /// The learner has been neither started nor restored.
+    #[error("the learner has not been started")]
+    NotStarted,
 }
 
 impl<
@@ -116,20 +121,24 @@ impl<
     /// Names the first setting that is out of range, and changes nothing.
     pub fn start(&mut self, settings: Settings<T>) -> Result<(), SettingError> {
         self.dynamics = Dynamics::new(settings)?;
-        self.leeway.fill(Leeway::NONE);
+        self.clear();
         self.network_mut().scatter(settings.game.activation, settings.seed);
+        Ok(())
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.leeway.fill(Leeway::NONE);
         for part in
             self.mean.view_mut().parts_mut().into_iter().chain(self.square.view_mut().parts_mut())
         {
             part.fill(T::ZERO);
         }
         self.len = 0;
-        for batch in 0..ROWS / BATCH {
+        for batch in rolled(ROWS / BATCH) {
             for part in self.rows.batch(batch) {
                 part.as_flattened_mut().fill(T::ZERO);
             }
         }
-        Ok(())
     }
 
     /// Gives [`Tolerances`](crate::Adversary::Tolerances) each feature's width, in the units that `scales` standardise.
@@ -141,20 +150,17 @@ impl<
         tolerances: &[Tolerance<T>; FEATURES],
         scales: &[Scale<T>; FEATURES],
     ) -> Result<(), SettingError> {
-        SettingError::unless(
-            tolerances.iter().all(|it| it.is_valid()),
-            "tolerances",
-            "must be finite, and 0 or more",
-        )?;
-        SettingError::unless(
-            scales.iter().all(|it| it.is_valid()),
-            "scales",
-            "must be finite and positive",
-        )?;
-        for ((leeway, &tolerance), &scale) in self.leeway.iter_mut().zip(tolerances).zip(scales) {
+        check_units(tolerances, scales)?;
+        self.apply_tolerances(tolerances, scales);
+        Ok(())
+    }
+
+    pub(crate) fn apply_tolerances(&mut self, tolerances: &[Tolerance<T>], scales: &[Scale<T>]) {
+        for ((leeway, &tolerance), &scale) in
+            self.leeway[rolled(FEATURES)].iter_mut().zip(tolerances).zip(scales)
+        {
             leeway.set_tolerance(tolerance, scale);
         }
-        Ok(())
     }
 
     /// The number of rows held.
@@ -195,23 +201,8 @@ impl<
         if row >= self.len() {
             return Err(RowError::NoPlace);
         }
-        // Dealing rows to the batches in turn keeps each batch varied, even if the rows are sorted.
-        let lane = row / (ROWS / BATCH) % BATCH;
-        let [inputs, targets, masses, moves, label_moves, weights] = self.rows.batch(row);
-        for ((column, leeway), &value) in inputs.iter_mut().zip(&mut self.leeway).zip(features) {
-            column[lane] = value;
-            leeway.cover(value);
-        }
-        let share = T::ONE / T::count(PARTICLES as u32);
-        for (columns, value) in [
-            (targets, target),
-            (masses, weight),
-            (moves, T::ZERO),
-            (label_moves, T::ZERO),
-            (weights, share),
-        ] {
-            columns.iter_mut().for_each(|column| column[lane] = value);
-        }
+        self.leeway.iter_mut().zip(features).for_each(|(leeway, &value)| leeway.cover(value));
+        self.rows.put(row, features, target, weight);
         Ok(())
     }
 
@@ -232,8 +223,10 @@ impl<
         let Some(next) = (self.dynamics.step as usize).checked_rem(batches) else {
             return Tally::default();
         };
+        // With their own base registers, a Cortex-M reaches these columns by short offsets.
         let ([inputs, input_slopes], [values, slopes]) =
-            (&mut self.by_feature, &mut self.by_neuron);
+            (black_box(&mut self.by_feature), &mut self.by_neuron);
+        let (values, slopes) = (black_box(values), black_box(slopes));
         let kernel = Kernel { inputs, input_slopes, values, slopes };
         let work = &mut Workspace {
             kernel,
@@ -320,4 +313,22 @@ impl<
     fn default() -> Self {
         Self::new()
     }
+}
+
+pub(crate) fn check_units<T: Real>(
+    tolerances: &[Tolerance<T>],
+    scales: &[Scale<T>],
+) -> Result<(), SettingError> {
+    let (tolerances, scales) =
+        (&tolerances[rolled(tolerances.len())], &scales[rolled(scales.len())]);
+    SettingError::unless(
+        tolerances.iter().all(|it| it.is_valid()),
+        "tolerances",
+        "must be finite, and 0 or more",
+    )?;
+    SettingError::unless(
+        scales.iter().all(|it| it.is_valid()),
+        "scales",
+        "must be finite and positive",
+    )
 }

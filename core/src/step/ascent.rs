@@ -1,53 +1,54 @@
-//! The Wasserstein half of the adversary's step: particles move uphill and are projected back.
+//! The adversary's half of a step: particles move uphill, are projected back, and are reweighted.
 
 use super::visit::{Outcome, Visit};
-use crate::numbers::{Lanes, Pack, Real};
-use crate::{Adversary, LARGEST_VALUE, Leeway, Method, Norm};
+use crate::numbers::{Lanes, Pack, Real, rolled};
+use crate::rows::Particle;
+use crate::weights::reweight_lanes;
+use crate::{Adversary, Chunk, LARGEST_VALUE, Leeway, Method, Norm};
 
 /// Keeps the inverse length of a zero vector finite.
 const TINY: f64 = 1e-30;
 
 impl<T: Real, L: Lanes<T>> Visit<'_, T, L> {
-    /// Moves one particle of each row up U_π. `slopes` holds ∂h/∂x, and is used up.
+    /// Records `U_π` for one particle of each row, and moves it uphill. `slopes` holds ∂h/∂x,
+    /// and is used up.
     #[inline(always)]
     pub(super) fn climb<const B: usize>(
         self,
         rows: &[[T; B]],
-        moves: &mut [[T; B]],
-        mut label_moves: Option<&mut [T; B]>,
+        particle: Particle<T, B>,
         slopes: &mut [[T; B]],
         outcome: &Outcome<T, B>,
+        payoffs: &mut [T; B],
     ) {
         let Self { lanes, dynamics, .. } = self;
-        let (settings, cost) = (&dynamics.settings, dynamics.cost);
-        let rate = settings.ascent.position.at(dynamics.step);
-        let adaptive = settings.method == Method::Adaptive;
+        let (settings, Particle { moves, mut label_moves, .. }) = (&dynamics.settings, particle);
+        let (rate, cost) =
+            (lanes.splat(settings.ascent.position.at(dynamics.step)), lanes.splat(dynamics.cost));
+        for at in lanes.packs::<B>() {
+            let payoff =
+                lanes.load(&outcome.distance, at).mul_add(-cost, lanes.load(&outcome.loss, at));
+            payoff.store(payoffs, at);
+        }
 
         // In a box, the steepest step changes each feature by a share of its own width.
-        if adaptive && self.is_boxed() {
-            let rate = lanes.splat(rate);
-            for (((moves, slopes), row), leeway) in
-                moves.iter_mut().zip(&*slopes).zip(rows).zip(self.leeway)
-            {
+        if settings.method == Method::Adaptive && self.is_boxed() {
+            for feature in rolled(rows.len()) {
+                let (moves, slopes, leeway) =
+                    (&mut moves[feature], &slopes[feature], self.leeway(feature));
                 for at in lanes.packs::<B>() {
-                    let width = self.width(leeway, lanes.load(row, at));
+                    let width = leeway.width(lanes.load(&rows[feature], at));
                     let uphill = lanes.load(slopes, at) * lanes.load(&outcome.loss_slope, at);
-                    let moved = lanes.load(moves, at) + (rate * width).copysign(uphill);
-                    moved.max(-width).min(width).store(moves, at);
+                    let step = uphill.if_less(lanes.zero(), -rate, rate);
+                    step.mul_add(width, lanes.load(moves, at)).within(width).store(moves, at);
                 }
             }
             return;
         }
 
-        let pull = lanes.splat(-(cost + cost));
         for at in lanes.packs::<B>() {
             let loss_slope = lanes.load(&outcome.loss_slope, at);
-            let label_move = match &label_moves {
-                Some(column) => lanes.load(*column, at),
-                None => lanes.zero(),
-            };
-            let label_gradient = label_move.mul_add(pull, -loss_slope);
-            let mut length = lanes.splat(T::of(TINY));
+            let (pull, mut length) = (-(cost + cost), lanes.splat(T::of(TINY)));
             for (slope, moves) in slopes.iter_mut().zip(&*moves) {
                 let gradient =
                     lanes.load(moves, at).mul_add(pull, lanes.load(slope, at) * loss_slope);
@@ -55,25 +56,43 @@ impl<T: Real, L: Lanes<T>> Visit<'_, T, L> {
                 gradient.store(slope, at);
                 length = gradient.mul_add(gradient, length);
             }
-            let step = lanes.splat(rate)
-                * match settings.game.adversary {
-                    _ if !adaptive => lanes.splat(T::ONE),
-                    Adversary::Ball(radius, _) => lanes.splat(radius) * length.inverse_sqrt(),
-                    // 1 / 2c solves the linearised problem, which is trusted for one standard deviation.
-                    _ => lanes.splat(T::of(0.5) / cost).min(length.inverse_sqrt()),
-                };
+            let step = rate * self.natural_step(length);
             for (moves, gradient) in moves.iter_mut().zip(&*slopes) {
                 lanes.load(gradient, at).mul_add(step, lanes.load(moves, at)).store(moves, at);
             }
-            if let Some(column) = &mut label_moves {
-                let moved = label_gradient.mul_add(step, label_move);
-                moved.within(moved.constant(LARGEST_VALUE)).store(*column, at);
+            if let Some(column) = label_moves.as_deref_mut() {
+                let moved = lanes.load(column, at);
+                let moved = moved.mul_add(pull, -loss_slope).mul_add(step, moved);
+                moved.within(moved.constant(LARGEST_VALUE)).store(column, at);
             }
         }
         self.project(rows, moves);
     }
 
-    /// P_Z: returns each particle to the nearest point that its adversary may reach.
+    /// What a gradient of this squared length is multiplied by, at a rate of 1.
+    #[inline(always)]
+    fn natural_step(self, length: L::Pack) -> L::Pack {
+        let (settings, to_unit) = (&self.dynamics.settings, length.inverse_sqrt());
+        match settings.game.adversary {
+            _ if settings.method == Method::Paper => length.like(T::ONE),
+            Adversary::Ball(radius, _) => length.like(radius) * to_unit,
+            // 1 / 2c solves the linearised problem, which is trusted for one standard deviation.
+            _ => length.like(T::of(0.5) / self.dynamics.cost).min(to_unit),
+        }
+    }
+
+    /// Shifts weight, within each row, to the particles with the higher payoffs.
+    #[inline(always)]
+    pub(super) fn reweight<const B: usize>(self, chunk: &mut Chunk<T, B>, payoffs: &[[T; B]]) {
+        let Self { lanes, dynamics, .. } = self;
+        let mut rate = dynamics.settings.ascent.weight.at(dynamics.step);
+        if dynamics.settings.method == Method::Adaptive {
+            rate /= dynamics.mean_loss.max(T::of(1e-9));
+        }
+        reweight_lanes(lanes, chunk.weights, payoffs, rate);
+    }
+
+    /// `P_Z`: returns each particle to the nearest point that its adversary may reach.
     #[inline(always)]
     pub(super) fn project<const B: usize>(self, rows: &[[T; B]], moves: &mut [[T; B]]) {
         let lanes = self.lanes;
@@ -91,17 +110,16 @@ impl<T: Real, L: Lanes<T>> Visit<'_, T, L> {
             }
             return;
         }
-        let boxed = self.is_boxed();
-        for ((moves, row), leeway) in moves.iter_mut().zip(rows).zip(self.leeway) {
+        for feature in rolled(rows.len()) {
+            let (moves, row, leeway) = (&mut moves[feature], &rows[feature], self.leeway(feature));
             for at in lanes.packs::<B>() {
-                let row = lanes.load(row, at);
-                let (low, high) = if boxed {
-                    let width = self.width(leeway, row);
-                    (-width, width)
+                let (step, row) = (lanes.load(moves, at), lanes.load(row, at));
+                let step = if self.is_boxed() {
+                    step.within(leeway.width(row))
                 } else {
-                    (lanes.splat(leeway.low) - row, lanes.splat(leeway.high) - row)
+                    step.max(lanes.splat(leeway.low) - row).min(lanes.splat(leeway.high) - row)
                 };
-                lanes.load(moves, at).max(low).min(high).store(moves, at);
+                step.store(moves, at);
             }
         }
     }
@@ -112,12 +130,12 @@ impl<T: Real, L: Lanes<T>> Visit<'_, T, L> {
         matches!(adversary, Adversary::Ball(_, Norm::Infinity) | Adversary::Tolerances)
     }
 
-    /// The half-width of a box round `row`.
+    /// A feature's leeway, with a ball's radius in place of its tolerance.
     #[inline(always)]
-    pub(super) fn width(self, leeway: &Leeway<T>, row: L::Pack) -> L::Pack {
+    pub(super) fn leeway(self, feature: usize) -> Leeway<T> {
         match self.dynamics.settings.game.adversary {
-            Adversary::Ball(radius, _) => self.lanes.splat(radius),
-            _ => leeway.width(row),
+            Adversary::Ball(radius, _) => self.leeway[feature].with_width(radius),
+            _ => self.leeway[feature],
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The learner's half of a step.
 
 use super::{Dynamics, Tally};
+use crate::numbers::rolled;
 use crate::{Isa, Method, Network, Neurons, Real, Settings, reweight};
 
 /// P_Θ keeps `b`, the bias and `a` over the number of neurons within ± this.
@@ -118,9 +119,14 @@ impl<T: Real> Dynamics<T> {
         };
         let Optimiser { gradient, mean, square } = optimiser;
         let Neurons { a, b, bias } = network.neurons.view_mut();
-        for_a.step(a, gradient.a, mean.a, square.a);
-        for_b.step(b, gradient.b, mean.b, square.b);
-        for_bias.step(bias, gradient.bias, mean.bias, square.bias);
+        let mut parts = [
+            (for_a, &mut *a, &*gradient.a, &mut *mean.a, &mut *square.a),
+            (for_b, b, gradient.b, mean.b, square.b),
+            (for_bias, bias, gradient.bias, mean.bias, square.bias),
+        ];
+        for (adam, values, gradients, means, squares) in &mut parts[rolled(3)] {
+            adam.step(values, gradients, means, squares);
+        }
         for (variation, &a) in gradient.a.iter_mut().zip(&*a) {
             *variation = a * (*variation * to_mean).within(T::of(LARGEST_GRADIENT));
         }

@@ -90,7 +90,7 @@ impl<T: Real> Dynamics<T> {
     /// Ends a step in which the learner stays still. [`descend`](Self::descend) calls this.
     #[inline]
     pub fn advance(&mut self, tally: Tally<T>) {
-        self.step = self.step.saturating_add(1);
+        self.step = count_on(self.step);
         if tally.mass <= T::ZERO {
             return;
         }
@@ -149,4 +149,11 @@ impl<T: Real> AddAssign for Tally<T> {
         self.loss += other.loss;
         self.distance += other.distance;
     }
+}
+
+/// The next count. One that would overflow falls back to halfway, where it still keys fresh draws
+/// and every schedule has long settled.
+#[inline]
+pub(crate) fn count_on(count: u32) -> u32 {
+    count.checked_add(1).unwrap_or(1 << 31)
 }

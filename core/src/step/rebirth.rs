@@ -3,8 +3,8 @@
 //! Particles that only persist sit on local maxima, and the learner then overfits to them.
 
 use super::visit::Visit;
-use crate::numbers::{Lanes, Pack, Real};
-use crate::{Adversary, Chunk, Random};
+use crate::numbers::{Lanes, Pack, Real, rolled};
+use crate::{Adversary, Chunk, Leeway, Random};
 
 impl<T: Real, L: Lanes<T>> Visit<'_, T, L> {
     /// Puts each row's lightest particle last, and redraws it near the mirror image of the
@@ -48,20 +48,23 @@ impl<T: Real, L: Lanes<T>> Visit<'_, T, L> {
             // Moves beyond about this cost more than the usual loss can repay.
             _ => random.unit::<T>() * T::of(1.3) * dynamics.cost.max(T::of(0.1)).inverse_sqrt(),
         };
-        let spread = lanes.splat(reach * T::count(features as u32).inverse_sqrt());
-        for (((newborn, first), row), leeway) in
-            newborn.iter_mut().zip(&*moves).zip(chunk.features).zip(self.leeway)
-        {
-            let noise = random.column::<T, B>();
+        let spread = reach * T::count(features as u32).inverse_sqrt();
+        for feature in rolled(features) {
+            let leeway = if boxed { self.leeway(feature) } else { Leeway::NONE.with_width(spread) };
+            let (noise, newborn) = (random.column::<T, B>(), &mut newborn[feature]);
             for at in lanes.packs::<B>() {
-                let spread = if boxed { self.width(leeway, lanes.load(row, at)) } else { spread };
-                lanes.load(&noise, at).mul_add(spread, -lanes.load(first, at)).store(newborn, at);
+                let width = leeway.width(lanes.load(&chunk.features[feature], at));
+                let step = lanes.load(&noise, at).mul_add(width, -lanes.load(&moves[feature], at));
+                // A box's width is at hand, so it is projected on here.
+                (if boxed { step.within(width) } else { step }).store(newborn, at);
             }
+        }
+        if !boxed {
+            self.project(chunk.features, newborn);
         }
         if let Some(label_move) = chunk.label_moves.last_mut() {
             *label_move = [T::ZERO; B];
         }
-        self.project(chunk.features, newborn);
     }
 }
 

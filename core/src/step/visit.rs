@@ -2,8 +2,7 @@
 
 use super::{Dynamics, Tally};
 use crate::numbers::{Lanes, Pack, Real, on_lanes};
-use crate::weights::reweight_lanes;
-use crate::{Chunk, Isa, Kernel, Leeway, Method, Network, Neurons, Random};
+use crate::{Chunk, Isa, Kernel, Leeway, Method, Network, Neurons, Random, Settings};
 
 /// The memory that one thread needs for its visits.
 #[derive(Debug)]
@@ -63,131 +62,114 @@ impl<T: Real, L: Lanes<T>> Visit<'_, T, L> {
         work: &mut Workspace<T, B>,
         random: &mut Random,
     ) -> Tally<T> {
-        let settings = &self.dynamics.settings;
-        let moving = !settings.game.adversary.is_idle() && !chunk.weights.is_empty();
-        let simultaneous = settings.method == Method::Paper;
-        if moving {
-            if !simultaneous {
-                self.rebirth(chunk, random);
-            }
-            let mut tally = Tally::default();
-            for steps_left in (0..settings.ascent_steps).rev() {
-                tally = self.ascend(chunk, work, simultaneous && steps_left == 0);
-            }
-            if simultaneous {
-                return tally;
-            }
+        let Settings { game, method, ascent_steps, .. } = self.dynamics.settings;
+        let Chunk { features, targets, masses, .. } = *chunk;
+        let particles = chunk.weights.len();
+        let moving = !game.adversary.is_idle() && particles > 0;
+        let ascents = if moving { ascent_steps as usize * particles } else { 0 };
+        // In the paper's method the learner reads the passes of the last ascent step. Otherwise it
+        // gets a pass of its own, and so sees the particles after their move.
+        let lessons = match method {
+            Method::Paper if moving => ascents - particles..ascents,
+            _ => ascents..ascents + 1,
+        };
+        if moving && method == Method::Adaptive {
+            self.rebirth(chunk, random);
         }
-        // One particle a row, drawn by weight, gives the learner the same gradient on average
-        // as all of them, and it gets to see them after their move.
-        let mut label_moves = [T::ZERO; B];
-        if moving {
-            self.draw(chunk, work.kernel.input_slopes, &mut label_moves, random);
-        } else {
-            work.kernel.input_slopes.fill([T::ZERO; B]);
-        }
-        let distance = self.place(chunk.features, work.kernel.input_slopes, work.kernel.inputs);
-        let outcome = self.score(&mut work.kernel, chunk.targets, &label_moves, distance);
-        self.teach(work, &outcome, chunk.masses, &[T::ONE; B])
-    }
 
-    /// One ascent step of every particle. If `teaching`, the same pass feeds the learner.
-    #[inline(always)]
-    fn ascend<const B: usize>(
-        self,
-        chunk: &mut Chunk<T, B>,
-        work: &mut Workspace<T, B>,
-        teaching: bool,
-    ) -> Tally<T> {
-        let Self { lanes, dynamics, network, .. } = self;
-        let mut tally = Tally::default();
-        let unmoved = [T::ZERO; B];
-        let mut label_moves = chunk.label_moves.iter_mut();
-        let moves = chunk.moves.chunks_exact_mut(chunk.features.len());
-        for (particle, (moves, weights)) in moves.zip(&*chunk.weights).enumerate() {
-            let label_move = label_moves.next();
-            let distance = self.place(chunk.features, moves, work.kernel.inputs);
-            let shift = label_move.as_deref().unwrap_or(&unmoved);
-            let outcome = self.score(&mut work.kernel, chunk.targets, shift, distance);
-            for at in lanes.packs::<B>() {
-                let distance = lanes.load(&outcome.distance, at);
-                let payoff =
-                    distance.mul_add(lanes.splat(-dynamics.cost), lanes.load(&outcome.loss, at));
-                payoff.store(&mut work.payoffs[particle], at);
+        // One loop serves both kinds of pass, so that the kernel's code exists once.
+        let (mut tally, zeros) = (Tally::default(), [T::ZERO; B]);
+        let (mut drawn_labels, mut outcome) =
+            (zeros, Outcome { loss: zeros, loss_slope: zeros, distance: zeros });
+        for pass in 0..lessons.end {
+            if pass == ascents && moving {
+                self.draw(chunk, work.kernel.input_slopes, &mut drawn_labels, random);
+            } else if pass == ascents {
+                work.kernel.input_slopes.fill(zeros);
             }
-            work.kernel.pull_back(lanes, network);
-            if teaching {
-                tally += self.teach(work, &outcome, chunk.masses, weights);
+            let turn = pass.checked_rem(particles).filter(|_| pass < ascents);
+            let particle = turn.and_then(|turn| chunk.particle(turn));
+            let (moves, label_moves) = match &particle {
+                Some(particle) => {
+                    (&*particle.moves, particle.label_moves.as_deref().unwrap_or(&zeros))
+                }
+                None => (&*work.kernel.input_slopes, &drawn_labels),
+            };
+            self.place(features, moves, label_moves, work.kernel.inputs, &mut outcome.distance);
+            work.kernel.forward(self.lanes, game.activation, self.network, &mut outcome.loss);
+            self.score(targets, label_moves, &mut outcome);
+            if lessons.contains(&pass) {
+                tally += self.teach(work, &outcome, masses, particle.as_ref().map(|it| it.weights));
             }
-            self.climb(chunk.features, moves, label_move, work.kernel.input_slopes, &outcome);
+            if let (Some(particle), Some(payoffs)) =
+                (particle, turn.and_then(|turn| work.payoffs.get_mut(turn)))
+            {
+                work.kernel.pull_back(self.lanes, self.network);
+                self.climb(features, particle, work.kernel.input_slopes, &outcome, payoffs);
+            }
+            if particles > 1 && turn == Some(particles - 1) {
+                self.reweight(chunk, work.payoffs);
+            }
         }
-        let mut rate = dynamics.settings.ascent.weight.at(dynamics.step);
-        if dynamics.settings.method == Method::Adaptive {
-            rate /= dynamics.mean_loss.max(T::of(1e-9));
-        }
-        reweight_lanes(lanes, chunk.weights, work.payoffs, rate);
         tally
     }
 
-    /// Sets `points` to the moved rows, and returns the moves' squared lengths.
+    /// Sets `points` to the moved rows, and `distances` to the moves' squared lengths.
     #[inline(always)]
     fn place<const B: usize>(
         self,
         rows: &[[T; B]],
         moves: &[[T; B]],
+        label_moves: &[T; B],
         points: &mut [[T; B]],
-    ) -> [T; B] {
+        distances: &mut [T; B],
+    ) {
         let lanes = self.lanes;
-        let mut distance = [T::ZERO; B];
         for at in lanes.packs::<B>() {
-            let mut sum = lanes.zero();
+            let mut sum = lanes.load(label_moves, at) * lanes.load(label_moves, at);
             for ((point, row), moves) in points.iter_mut().zip(rows).zip(moves) {
                 let step = lanes.load(moves, at);
                 (lanes.load(row, at) + step).store(point, at);
                 sum = step.mul_add(step, sum);
             }
-            sum.store(&mut distance, at);
+            sum.store(distances, at);
         }
-        distance
     }
 
-    /// Runs the network on the kernel's points.
+    /// Turns the network's outputs, which `outcome.loss` holds, into losses and their slopes.
     #[inline(always)]
     fn score<const B: usize>(
         self,
-        kernel: &mut Kernel<T, B>,
         targets: &[T; B],
         label_moves: &[T; B],
-        distance: [T; B],
-    ) -> Outcome<T, B> {
-        let (lanes, game) = (self.lanes, self.dynamics.settings.game);
-        let outputs = kernel.forward(lanes, game.activation, self.network);
-        let mut outcome = Outcome { loss: [T::ZERO; B], loss_slope: [T::ZERO; B], distance };
+        outcome: &mut Outcome<T, B>,
+    ) {
+        let (lanes, game) = (self.lanes, &self.dynamics.settings.game);
         for at in lanes.packs::<B>() {
-            let shift = lanes.load(label_moves, at);
-            let target = lanes.load(targets, at) + shift;
-            let (loss, slope) = game.loss.on_packs(lanes.load(&outputs, at), target);
+            let target = lanes.load(targets, at) + lanes.load(label_moves, at);
+            let (loss, slope) = game.loss.on_packs(lanes.load(&outcome.loss, at), target);
             loss.store(&mut outcome.loss, at);
             slope.store(&mut outcome.loss_slope, at);
-            shift.mul_add(shift, lanes.load(&distance, at)).store(&mut outcome.distance, at);
         }
-        outcome
     }
 
-    /// Adds the scored points, each with its row's mass times `weights`, to the gradient.
+    /// Adds the scored points, each with its row's mass times any `weights`, to the gradient.
     #[inline(always)]
     fn teach<const B: usize>(
         self,
         work: &mut Workspace<T, B>,
         outcome: &Outcome<T, B>,
         masses: &[T; B],
-        weights: &[T; B],
+        weights: Option<&[T; B]>,
     ) -> Tally<T> {
         let lanes = self.lanes;
         let mut factors = [T::ZERO; B];
         let [mut total, mut loss, mut distance] = [lanes.zero(); 3];
         for at in lanes.packs::<B>() {
-            let mass = lanes.load(masses, at) * lanes.load(weights, at);
+            let mut mass = lanes.load(masses, at);
+            if let Some(weights) = weights {
+                mass = mass * lanes.load(weights, at);
+            }
             (mass * lanes.load(&outcome.loss_slope, at)).store(&mut factors, at);
             total = total + mass;
             loss = mass.mul_add(lanes.load(&outcome.loss, at), loss);
@@ -197,7 +179,8 @@ impl<T: Real, L: Lanes<T>> Visit<'_, T, L> {
         Tally { mass: total.sum(), loss: loss.sum(), distance: distance.sum() }
     }
 
-    /// Copies out the move of one particle of each row, drawn by weight.
+    /// Copies out the move of one particle of each row, drawn by weight. On average that gives the
+    /// learner the same gradient as all of them would.
     #[inline(always)]
     fn draw<const B: usize>(
         self,

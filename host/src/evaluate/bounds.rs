@@ -3,7 +3,7 @@
 use super::ranges::{Prover, Query};
 use super::region::Region;
 use crate::columns::CHUNK;
-use crate::{Adversary, Error, Model, Result, parallel};
+use crate::{Adversary, Error, Loss, Model, Result, parallel};
 
 /// The work allowed for each row, in multiply-adds: about a millisecond.
 const WORK_A_ROW: usize = 16_000_000;
@@ -51,7 +51,17 @@ impl<'a> Bounds<'a> {
         let features = self.model.features.len();
         let outputs =
             self.outputs(rows.len() / features, |row, feature| rows[row * features + feature]);
-        outputs.into_iter().map(|range| range.map(|output| self.model.prediction(output))).collect()
+        outputs.into_iter().map(|range| self.in_own_units(range)).collect()
+    }
+
+    fn in_own_units(&self, range: [f64; 2]) -> [f64; 2] {
+        let [low, high] = range.map(|output| self.model.prediction(output));
+        // Near 0 and 1 the link flattens the margin, so its own rounding needs another.
+        let margin = 4.0 * f64::from(f32::EPSILON);
+        match self.model.loss {
+            Loss::Squared => [low, high],
+            Loss::Logistic => [(low - margin).max(0.0), (high + margin).min(1.0)],
+        }
     }
 
     /// The range of h for each of `rows` rows, given their readings by row and feature.
@@ -88,10 +98,8 @@ impl<'a> Bounds<'a> {
 /// How far h can be from its exact value anywhere in a box, when the whole prediction, from the
 /// reading to the target's units, is done in `f32`.
 pub(super) fn rounding_margin(model: &Model, centre: &[f64], widths: &[f64]) -> f64 {
-    let offset = |feature: &crate::Feature| 2.0 * feature.scale.mean.abs() / feature.scale.scale;
     let sizes: Vec<f64> =
         centre.iter().zip(widths).map(|(centre, width)| centre.abs() + width).collect();
-    let rounding: Vec<f64> = model.features.iter().map(offset).collect();
-    model.network().rounding_margin(model.activation, &sizes, &rounding)
-        + offset(&model.target) * f64::from(f32::EPSILON)
+    let scales: Vec<_> = model.features.iter().map(|feature| feature.scale).collect();
+    model.network().rounding_margin(model.activation, &sizes, &scales, model.target.scale)
 }

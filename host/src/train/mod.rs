@@ -47,7 +47,7 @@ pub fn play(
     progress: &dyn Progress,
 ) -> Result<Run> {
     options.validate()?;
-    let options = &Options { prior: prior::choose(sample, options)?, ..options.clone() };
+    let options = &Options { prior: prior::choose(sample, options, progress)?, ..options.clone() };
     let run = match options.precision {
         Precision::F32 => play_in::<f32>,
         Precision::F64 => play_in::<f64>,

@@ -65,7 +65,7 @@ impl Default for Options {
             move_labels: false,
             activation: Activation::default(),
             loss: Loss::default(),
-            neurons: 64,
+            neurons: 96,
             particles: 2,
             ascent_steps: 1,
             epochs: None,

@@ -45,7 +45,7 @@ impl Plan {
 
 /// Work grows as the square root of the rows: small tables need many passes, and large ones few.
 fn default_epochs(rows: usize, method: Method) -> u32 {
-    let epochs = 20_000.0 / (rows as f64).sqrt();
+    let epochs = 14_000.0 / (rows as f64).sqrt();
     match method {
         Method::Adaptive => epochs.clamp(10.0, 3000.0) as u32,
         Method::Paper => epochs.clamp(100.0, 3000.0) as u32,

@@ -5,19 +5,23 @@
 use wasd_core::Method;
 
 use super::plan::Plan;
-use crate::{Adversary, Average, Options, Precision, Result, Sample, Trial, parallel};
+use crate::{Adversary, Average, Options, Precision, Progress, Result, Sample, Trial, parallel};
 
 const CANDIDATES: [f64; 6] = [0.6, 2.0, 6.0, 18.0, 50.0, 150.0];
 const FOLDS: usize = 5;
 /// Folds are tried until about this many rows have been held out.
 const VALIDATION_ROWS: usize = 600;
 /// A shorter run stops before it overfits much.
-const FEWEST_EPOCHS: u32 = 200;
+const FEWEST_EPOCHS: u32 = 150;
 /// The most steps of a trial run.
 const TRIAL_STEPS: usize = 3000;
 
 /// The strength whose short plain runs predict held-out rows best, or `None` to keep the core's.
-pub(super) fn choose(sample: &Sample, options: &Options) -> Result<Option<f64>> {
+pub(super) fn choose(
+    sample: &Sample,
+    options: &Options,
+    progress: &dyn Progress,
+) -> Result<Option<f64>> {
     let parameters = options.neurons * (sample.data.features().len() + 2);
     let plan = Plan::new(sample.len(), options)?;
     let may_overfit =
@@ -40,10 +44,9 @@ pub(super) fn choose(sample: &Sample, options: &Options) -> Result<Option<f64>> 
                 shuffled.rows().enumerate().filter(|(at, _)| (at % FOLDS == fold) == held_out);
             sample.data.select(rows.map(|(_, row)| row))
         };
-        let (model, test) = (
-            super::train(&part(false), &Options { prior: Some(prior), ..plain.clone() })?,
-            part(true),
-        );
+        let options = Options { prior: Some(prior), ..plain.clone() };
+        let (model, test) =
+            (super::play(&part(false), &options, false, progress)?.model, part(true));
         Ok(test.mass() * Trial::new(&model, &test, &Adversary::None, false)?.clean().loss)
     };
     // A trial that fails, as when a fold has no weight, counts against its candidate alone.

@@ -44,19 +44,21 @@ impl<T: Real> Trainer<T> {
     /// If an option is out of range or does not suit the data.
     pub fn new(sample: &Sample, options: &Options) -> Result<Self> {
         options.validate()?;
-        Self::continuing(Model::untrained(sample, options)?, sample, options, |settings| settings)
+        Self::continuing(Model::untrained(sample, options)?, sample, options, |settings, _| {
+            settings
+        })
     }
 
-    /// Trains on from `start`, in its units, under settings that `adjust` may change.
+    /// Trains on from `start`, in its units, under settings that `adjust`, told the steps, may change.
     pub(crate) fn continuing(
         start: Model,
         sample: &Sample,
         options: &Options,
-        adjust: impl FnOnce(Settings<T>) -> Settings<T>,
+        adjust: impl FnOnce(Settings<T>, u32) -> Settings<T>,
     ) -> Result<Self> {
         let (features, neurons) = (start.features.len(), start.network.weights.len());
         let plan = Plan::new(sample.len(), options)?;
-        let settings = adjust(options.settings(plan.steps));
+        let settings = adjust(options.settings(plan.steps), plan.steps);
         let particles = if settings.game.adversary.is_idle() { 0 } else { options.particles };
         let layout = Layout { features, particles, move_labels: options.move_labels };
         limits::check_particles(sample.len() * (features + 1), options.particles)?;

@@ -64,7 +64,9 @@ pub fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> wasd::Result<()>)
         if let Ok(old) = fs::metadata(&place) {
             draft.as_file().set_permissions(old.permissions())?;
             // Without this, a power cut could leave neither the old contents nor the new.
-            draft.as_file().sync_data()?;
+            if old.len() > 0 {
+                draft.as_file().sync_data()?;
+            }
         }
         Ok(draft.persist(place).map(drop)?)
     };

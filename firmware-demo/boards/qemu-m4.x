@@ -1,0 +1,6 @@
+/* QEMU's netduinoplus2: an STM32F405, a Cortex-M4F */
+MEMORY
+{
+  FLASH : ORIGIN = 0x08000000, LENGTH = 1024K
+  RAM : ORIGIN = 0x20000000, LENGTH = 128K
+}

@@ -1,0 +1,51 @@
+//! Everything that CI runs.
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+use crate::{cross, firmware, setup};
+
+const CORE_TARGETS: [&str; 4] =
+    ["thumbv7em-none-eabihf", "thumbv6m-none-eabi", "aarch64-unknown-none", cross::WASM];
+
+pub fn all(shell: &Shell) -> Result<()> {
+    let python = setup::python(shell, "test")?;
+    for component in ["rustfmt", "clippy"] {
+        if !setup::has(&format!("cargo-{}", component.trim_start_matches("rust"))) {
+            cmd!(shell, "rustup component add {component}").run()?;
+        }
+    }
+
+    cmd!(shell, "cargo fmt --all --check").run()?;
+    cmd!(shell, "cargo fmt --check --manifest-path firmware-demo/Cargo.toml").run()?;
+    cmd!(
+        shell,
+        "cargo clippy --locked --workspace --all-targets --features wasd-core/defmt -- -D warnings"
+    )
+    .run()?;
+    cmd!(shell, "cargo doc --locked --workspace --no-deps")
+        .env("RUSTDOCFLAGS", "-D warnings")
+        .run()?;
+    cmd!(shell, "{python} -m ruff format --no-cache --check .").run()?;
+    cmd!(shell, "{python} -m ruff check --no-cache .").run()?;
+    cmd!(shell, "{python} -m mypy --config-file xtask/python/mypy.ini xtask/python tests/python")
+        .run()?;
+
+    if shell.var_os("WASD_DATA").is_none() {
+        eprintln!(
+            "WASD_DATA is not set, so the tests on real data will use generated tables or say that they are skipped."
+        );
+    }
+    // The ignored tests are those that need the tools installed here.
+    cmd!(shell, "cargo test --locked -- --include-ignored").env("WASD_PYTHON", &python).run()?;
+
+    for target in CORE_TARGETS {
+        cross::cargo(shell, "build", target)?
+            .args(["--release", "--package", "wasd-core"])
+            .run()?;
+    }
+    cross::cargo(shell, "build", cross::WASM)?
+        .args(["--release", "--package", "wasd", "--no-default-features"])
+        .run()?;
+    firmware::test(shell)
+}
