@@ -1,1 +1,113 @@
+//! What the end-to-end tests share: a scratch folder, and the built program run in it.
 
+#![allow(missing_docs, clippy::missing_panics_doc, reason = "a test helper fails by panicking")]
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::sync::LazyLock;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// The `wasd` program, freshly built.
+pub static WASD: LazyLock<PathBuf> = LazyLock::new(|| {
+    // Building the tests builds it too, so under `cargo test` this finds nothing to do.
+    let profile = if cfg!(debug_assertions) { "dev" } else { "release" };
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    succeed(
+        Command::new(env!("CARGO"))
+            .args(["test", "--no-run", "--profile", profile])
+            .current_dir(root),
+    );
+    let this = std::env::current_exe().unwrap();
+    this.ancestors().nth(2).unwrap().join("wasd").with_extension(std::env::consts::EXE_EXTENSION)
+});
+
+/// The standard output of a command that must succeed.
+pub fn succeed(command: &mut Command) -> String {
+    let Output { status, stdout, stderr } = command.output().unwrap();
+    assert!(status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&stderr));
+    String::from_utf8(stdout).unwrap()
+}
+
+/// A file of the folder that `WASD_DATA` names, or `None` with a notice.
+pub fn real_data(name: &str) -> Option<PathBuf> {
+    let folder = std::env::var_os("WASD_DATA");
+    if folder.is_none() {
+        eprintln!("skipped: WASD_DATA is not set");
+    }
+    Some(Path::new(&folder?).join(name))
+}
+
+/// The numbers of a CSV text below its header, by row. An empty cell is NaN.
+pub fn numbers(csv: &str) -> Vec<Vec<f64>> {
+    csv.lines()
+        .skip(1)
+        .map(|line| line.split(',').map(|cell| cell.parse().unwrap_or(f64::NAN)).collect())
+        .collect()
+}
+
+pub fn number(json: &Value) -> f64 {
+    json.as_f64().unwrap_or_else(|| panic!("{json} is not a number"))
+}
+
+pub struct Folder(TempDir);
+
+impl Folder {
+    /// A folder that holds `sensor.csv`: 300 simulated readings of four features and `gas_ppm`.
+    pub fn with_sensor() -> Self {
+        let (folder, mut sensor) =
+            (Self(TempDir::new().unwrap()), wasd_core::simulation::GasSensor::new(5));
+        let line = |_| {
+            let reading = sensor.read(0.0);
+            reading.features.map(|value| format!("{value:.2},")).concat()
+                + &format!("{:.1}\n", reading.concentration)
+        };
+        folder.write(
+            "sensor.csv",
+            "cell,infrared,temperature,humidity,gas_ppm\n".to_owned()
+                + &(0..300).map(line).collect::<String>(),
+        );
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// A program to run here, with arguments that are split at spaces.
+    pub fn command(&self, program: impl AsRef<std::ffi::OsStr>, arguments: &str) -> Command {
+        let mut command = Command::new(program);
+        command.args(arguments.split(' ').filter(|it| !it.is_empty())).current_dir(self.0.path());
+        command
+    }
+
+    pub fn wasd(&self, arguments: &str) -> String {
+        succeed(&mut self.command(&*WASD, arguments))
+    }
+
+    pub fn json(&self, arguments: &str) -> Value {
+        serde_json::from_str(&self.wasd(&format!("{arguments} --json"))).unwrap()
+    }
+
+    /// Quickly trains `model.json` on `sensor.csv`.
+    pub fn fit(&self, options: &str) {
+        self.wasd(&format!("fit sensor.csv --target gas_ppm --out model.json --no-report --neurons 16 --epochs 140 {options}"));
+    }
+
+    /// What `wasd` writes to standard error, as it exits with `status`.
+    pub fn notices(&self, status: i32, arguments: &str) -> String {
+        let output = self.command(&*WASD, arguments).output().unwrap();
+        let notices = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(output.status.code(), Some(status), "wasd {arguments}: {notices}");
+        notices
+    }
+}

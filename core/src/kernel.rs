@@ -100,7 +100,7 @@ impl<T: Real, const B: usize> Kernel<'_, T, B> {
         }
         let (values, slopes) = (&mut self.values[first..][..R], &mut self.slopes[first..][..R]);
         let (weights, a) = (&network.weights[first..][..R], &a[first..][..R]);
-        for r in 0..R {
+        unrolled!(r < R, {
             let output = lanes.splat(weights[r] * a[r]);
             for g in 0..group.len {
                 let (value, share, slope) = activation.fire(inputs[r][g], output);
@@ -108,7 +108,7 @@ impl<T: Real, const B: usize> Kernel<'_, T, B> {
                 value.store(&mut values[r], group.first + g);
                 slope.store(&mut slopes[r], group.first + g);
             }
-        }
+        });
     }
 
     /// ∂h/∂x = Σₖ slopeₖ·bₖ.
@@ -173,7 +173,18 @@ macro_rules! in_blocks {
         }
     };
 }
-use in_blocks;
+
+/// A loop of at most four turns, written out: left to the compiler, a long body stays rolled and
+/// the sums that it indexes go to memory.
+macro_rules! unrolled {
+    ($index:ident < $count:expr, $work:block) => {
+        unrolled!($index < $count, $work, 0 1 2 3)
+    };
+    ($index:ident < $count:expr, $work:block, $($turn:literal)*) => {$(
+        if let Some($index) = (0..$count).nth($turn) $work
+    )*};
+}
+use {in_blocks, unrolled};
 
 /// Up to [`GROUP`] neighbouring packs of a column.
 #[derive(Clone, Copy)]

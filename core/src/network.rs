@@ -70,7 +70,7 @@ impl<T: Real, S: Deref<Target = [T]>> Network<S> {
 
     /// Each neuron's share of the output α·a, its `b` and its bias.
     #[inline(always)]
-    pub fn iter<'a>(&'a self) -> impl Iterator<Item = (T, &'a [T], T)> {
+    pub fn iter(&self) -> impl Iterator<Item = (T, &[T], T)> {
         let Neurons { a, b, bias } = self.neurons.view();
         let outputs = self.weights.iter().zip(a).map(|(&weight, &a)| weight * a);
         let inputs = b.chunks_exact(self.features().max(1)).zip(bias);

@@ -164,9 +164,10 @@ impl Comparison {
     pub fn table(&self) -> Table {
         let classifies = self.entries[0].clean.accuracy.is_some();
         let priced = matches!(self.adversary, Adversary::Cost(_));
-        let mut header = match classifies {
-            true => vec!["", "clean accuracy", "attacked accuracy", "clean loss", "attacked loss"],
-            false => vec!["", "clean RMSE", "attacked RMSE"],
+        let mut header = if classifies {
+            vec!["", "clean accuracy", "attacked accuracy", "clean loss", "attacked loss"]
+        } else {
+            vec!["", "clean RMSE", "attacked RMSE"]
         };
         header.extend(priced.then_some("loss less cost"));
         let row = |Entry { name, clean, attacked, payoff, .. }: &Entry| {

@@ -1,6 +1,5 @@
 //! The main job on a simulated sensor, with no file to find.
 
-use wasd_core::Tolerance;
 use wasd_core::simulation::GasSensor;
 
 use crate::text::{Table, figure};
@@ -23,12 +22,9 @@ pub fn readings(rows: usize, age: f32, seed: u64) -> Result<Dataset> {
 
 /// That sensor's data sheet.
 pub fn tolerances() -> Adversary {
-    let printed = |part: f32| (f64::from(part) * 1e4).round() / 1e4;
-    let named = GasSensor::FEATURES.into_iter().zip(GasSensor::TOLERANCES);
-    let widen = |(name, Tolerance { absolute, share }): (&str, _)| {
-        (name.to_owned(), Tolerance { absolute: printed(absolute), share: printed(share) })
-    };
-    Adversary::Tolerances(Tolerances(named.map(widen).collect()))
+    Adversary::Tolerances(Tolerances::from_f32(
+        GasSensor::FEATURES.into_iter().zip(GasSensor::TOLERANCES),
+    ))
 }
 
 /// One model's RMSE, in ppm, on readings that it has not seen.

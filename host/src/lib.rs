@@ -24,12 +24,16 @@
 //! Nothing here opens a path or reads a clock, so with default features off it builds for a browser.
 
 mod adversary;
+#[cfg(feature = "report")]
+pub mod check;
 mod columns;
 mod compare;
 mod dataset;
 pub mod demo;
 mod error;
 mod evaluate;
+#[cfg(feature = "export")]
+pub mod export;
 mod gap;
 pub mod limits;
 mod model;

@@ -72,7 +72,7 @@ fn rustup_adds(target: &str) -> Result<bool> {
     else {
         return Ok(false);
     };
-    let status = rustup.wait_timeout(Duration::from_secs(120))?;
+    let status = rustup.wait_timeout(Duration::from_mins(2))?;
     if status.is_none() {
         rustup.kill()?;
         rustup.wait()?;

@@ -1,8 +1,8 @@
 //! A learner to and from a snapshot.
 
 use super::{Columns, Learner, Name};
-use crate::Tolerance;
 use crate::snapshot::{self, Column, Head, Shape, Snapshot, SnapshotError};
+use crate::{Neurons, Tolerance};
 
 impl<const FEATURES: usize, const NEURONS: usize, const ROWS: usize, const PARTICLES: usize>
     Learner<FEATURES, NEURONS, ROWS, PARTICLES>
@@ -36,7 +36,7 @@ impl<const FEATURES: usize, const NEURONS: usize, const ROWS: usize, const PARTI
             limits: [0.0; 2],
         };
         let moments = [solver.mean.view(), solver.square.view()];
-        let moments = moments.iter().flat_map(|moment| moment.parts()).flatten().copied();
+        let moments = moments.iter().flat_map(Neurons::parts).flatten().copied();
         let rows = (0..solver.len()).flat_map(|row| solver.rows.row(row));
         snapshot::write(
             &head,
@@ -86,7 +86,7 @@ impl<const FEATURES: usize, const NEURONS: usize, const ROWS: usize, const PARTI
         solver.apply_tolerances(tolerances, scales);
         let mut numbers = snapshot.numbers();
         let mut fill = |part: &mut dyn Iterator<Item = &mut f32>| {
-            part.zip(&mut numbers).for_each(|(slot, number)| *slot = number)
+            part.zip(&mut numbers).for_each(|(slot, number)| *slot = number);
         };
         fill(&mut solver.weights.iter_mut());
         for parameters in [&mut solver.neurons, &mut solver.mean, &mut solver.square] {

@@ -4,15 +4,27 @@ use core::f64::consts::{LN_2, LOG2_E};
 
 use super::{Pack, Real};
 
-/// exp(x) as a numerator and a denominator, so that a sigmoid needs only one division.
+/// exp(x) = power·top / bottom, so that a sigmoid needs only one division.
+struct Ratio<P> {
+    power: P,
+    top: P,
+    bottom: P,
+}
+
 /// `x` has been through [`Pack::for_exp`].
 #[inline(always)]
-fn exp_ratio<T: Real, P: Pack<T>>(x: P) -> (P, P) {
+fn exp_ratio<T: Real, P: Pack<T>>(x: P) -> Ratio<P> {
     let rounder = x.constant(T::ROUNDER);
     let rounded = x.mul_add(x.constant(LOG2_E), rounder);
     let r = (rounded - rounder).mul_add(x.constant(-LN_2), x);
-    let (even, odd) = (polynomial(r * r, T::EXP_EVEN), polynomial(r * r, T::EXP_ODD));
-    (rounded.power_for_exp() * r.mul_add(odd, even), r.mul_add(-odd, even))
+    let (higher, constant) = T::EXP_EVEN.split_at(T::EXP_EVEN.len() - 1);
+    let even = r.mul_add(r * polynomial(r * r, higher), x.constant(constant[0]));
+    let odd = polynomial(r * r, T::EXP_ODD);
+    Ratio {
+        power: rounded.power_for_exp(),
+        top: r.mul_add(odd, even),
+        bottom: r.mul_add(-odd, even),
+    }
 }
 
 #[inline(always)]
@@ -26,15 +38,15 @@ fn polynomial<T: Real, P: Pack<T>>(x: P, coefficients: &[f64]) -> P {
 
 #[inline(always)]
 pub(crate) fn exp<T: Real, P: Pack<T>>(x: P) -> P {
-    let (numerator, denominator) = exp_ratio(x.within(x.constant(T::EXP_LIMIT)));
-    numerator / denominator
+    let Ratio { power, top, bottom } = exp_ratio(x.within(x.constant(T::EXP_LIMIT)));
+    power * top / bottom
 }
 
 /// In `f32`, for |x| up to 1e12.
 #[inline(always)]
 pub(crate) fn sigmoid<T: Real, P: Pack<T>>(x: P) -> P {
-    let (numerator, denominator) = exp_ratio(x.for_exp());
-    numerator / (numerator + denominator)
+    let Ratio { power, top, bottom } = exp_ratio(x.for_exp());
+    power * top / power.mul_add(top, bottom)
 }
 
 /// ln((1 + s) / (1 − s)) = 2·atanh(s), for s from 0 to 1/3.
@@ -59,8 +71,8 @@ pub(crate) fn ln<T: Real, P: Pack<T>>(x: P) -> P {
 /// ln(1 + exp(x)).
 #[inline(always)]
 pub(crate) fn softplus<T: Real, P: Pack<T>>(x: P) -> P {
-    let (numerator, denominator) = exp_ratio((-x.abs()).for_exp());
-    x.max(x.constant(0.0)) + ln_ratio(numerator / (denominator + denominator + numerator))
+    let Ratio { power, top, bottom } = exp_ratio((-x.abs()).for_exp());
+    x.max(x.constant(0.0)) + ln_ratio(power * top / power.mul_add(top, bottom + bottom))
 }
 
 #[cfg(test)]

@@ -99,10 +99,11 @@ impl<T: Real, L: Lanes<T>> Visit<'_, T, L> {
         if let Adversary::Ball(radius, Norm::Two) = self.dynamics.settings.game.adversary {
             for at in lanes.packs::<B>() {
                 let mut length = lanes.splat(T::of(TINY));
-                for moves in &*moves {
-                    length = lanes.load(moves, at).mul_add(lanes.load(moves, at), length);
+                for moves in &mut *moves {
+                    let step = lanes.load(moves, at).within(length.constant(1e15));
+                    step.store(moves, at);
+                    length = step.mul_add(step, length);
                 }
-                let length = length.min(length.constant(1.0 / TINY));
                 let shrink = (lanes.splat(radius) * length.inverse_sqrt()).min(lanes.splat(T::ONE));
                 for moves in &mut *moves {
                     (lanes.load(moves, at) * shrink).store(moves, at);

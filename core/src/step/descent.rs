@@ -40,7 +40,7 @@ impl<T: Real> Dynamics<T> {
             || {
                 match self.settings.method {
                     Method::Paper => {
-                        self.follow_gradient(&mut network, &mut optimiser.gradient, to_mean)
+                        self.follow_gradient(&mut network, &mut optimiser.gradient, to_mean);
                     }
                     Method::Adaptive => self.adam(&mut network, &mut optimiser, to_mean, rows),
                 }
@@ -54,7 +54,7 @@ impl<T: Real> Dynamics<T> {
         self.advance(tally);
     }
 
-    /// θ ← P_Θ(θ − η·∇U_ν). Leaves U_ν in `gradient.a`.
+    /// θ ← `P_Θ(θ` − `η·∇U_ν`). Leaves U_ν in `gradient.a`.
     #[inline(always)]
     fn follow_gradient(
         &self,

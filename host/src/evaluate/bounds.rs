@@ -97,7 +97,7 @@ impl<'a> Bounds<'a> {
 
 /// How far h can be from its exact value anywhere in a box, when the whole prediction, from the
 /// reading to the target's units, is done in `f32`.
-pub(super) fn rounding_margin(model: &Model, centre: &[f64], widths: &[f64]) -> f64 {
+pub(crate) fn rounding_margin(model: &Model, centre: &[f64], widths: &[f64]) -> f64 {
     let sizes: Vec<f64> =
         centre.iter().zip(widths).map(|(centre, width)| centre.abs() + width).collect();
     let scales: Vec<_> = model.features.iter().map(|feature| feature.scale).collect();

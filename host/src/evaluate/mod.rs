@@ -15,6 +15,8 @@ mod shells;
 mod summary;
 
 pub use bounds::Bounds;
+#[cfg(any(feature = "export", feature = "report"))]
+pub(crate) use bounds::rounding_margin;
 use priced::Priced;
 use region::Region;
 use scores::{Scores, worst_scores};

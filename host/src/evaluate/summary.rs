@@ -84,7 +84,7 @@ impl Evaluation {
         match &self.outcomes[..] {
             [only] => object.extend(only.json()),
             several => {
-                object.extend([("curve".into(), several.iter().map(Outcome::json).collect())])
+                object.extend([("curve".into(), several.iter().map(Outcome::json).collect())]);
             }
         }
         object.into()

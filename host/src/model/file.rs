@@ -50,19 +50,23 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
 }
 
 impl Model {
-    /// Reads a model file.
+    /// Reads a model file, or a microcontroller's snapshot.
     ///
     /// # Errors
     /// If it is too large, is no model file, is damaged, or comes from a newer release.
     pub fn read(reader: impl Read) -> Result<Self> {
         let mut bytes = Vec::new();
-        let text = encoding_rs_io::DecodeReaderBytes::new(reader);
-        text.take(limits::MODEL_BYTES + 1).read_to_end(&mut bytes)?;
+        reader.take(limits::MODEL_BYTES + 1).read_to_end(&mut bytes)?;
         if bytes.len() as u64 > limits::MODEL_BYTES {
             let most = limits::MODEL_BYTES >> 20;
             return Err(Error::Model(format!("a model file may be at most {most} MiB")));
         }
-        let Header { format, version } = serde_json::from_slice(&bytes).map_err(|error| {
+        if bytes.starts_with(wasd_core::snapshot::MAGIC) {
+            return Self::from_snapshot(&bytes);
+        }
+        // An editor may have added a byte-order mark.
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let Header { format, version } = serde_json::from_str(&text).map_err(|error| {
             Error::Model(format!("this is not a model file, or it is damaged: {error}"))
         })?;
         if format != FORMAT {
@@ -77,7 +81,7 @@ impl Model {
         if version == 0 {
             return Err(damaged("there is no version 0"));
         }
-        serde_json::from_slice::<Body>(&bytes).map_err(damaged)?.into_model()
+        serde_json::from_str::<Body>(&text).map_err(damaged)?.into_model()
     }
 
     /// Writes the model file. Every number reads back exactly.
@@ -114,23 +118,31 @@ impl Model {
 
 impl Body {
     fn into_model(self) -> Result<Model> {
-        self.check()?;
         let Self { activation, loss, adversary, move_labels, missing, features, target, neurons } =
             self;
+        if let Some(at) = neurons.iter().position(|neuron| neuron.b.len() != features.len()) {
+            let (found, wanted) = (neurons[at].b.len(), features.len());
+            return Err(damaged(format!("neuron {at} has {found} inputs for {wanted} features")));
+        }
         let each = |part: fn(&Neuron) -> f64| neurons.iter().map(part).collect();
         let b = neurons.iter().flat_map(|neuron| &neuron.b).copied().collect();
         let network = Network {
             weights: each(|neuron| neuron.weight),
             neurons: Neurons { a: each(|neuron| neuron.a), b, bias: each(|neuron| neuron.bias) },
         };
-        Ok(Model { activation, loss, features, target, network, adversary, move_labels, missing })
+        Model { activation, loss, features, target, network, adversary, move_labels, missing }
+            .checked()
     }
+}
 
-    fn check(&self) -> Result<()> {
-        if self.features.is_empty() || self.neurons.is_empty() {
+impl Model {
+    /// Itself, if it is a model that training could have made.
+    pub(super) fn checked(self) -> Result<Self> {
+        let Network { weights, neurons } = &self.network;
+        if self.features.is_empty() || weights.is_empty() {
             return Err(damaged("it needs at least one feature and one neuron"));
         }
-        limits::check_network(self.features.len(), self.neurons.len())?;
+        limits::check_network(self.features.len(), weights.len())?;
         let mut seen = HashSet::new();
         for feature in self.features.iter().chain([&self.target]) {
             let name = names::quote(&feature.name);
@@ -141,21 +153,13 @@ impl Body {
                 return Err(damaged(format!("two columns are named {name}")));
             }
         }
-        for (at, Neuron { weight, a, b, bias }) in self.neurons.iter().enumerate() {
-            if b.len() != self.features.len() {
-                let (found, wanted) = (b.len(), self.features.len());
-                return Err(damaged(format!(
-                    "neuron {at} has {found} inputs for {wanted} features"
-                )));
-            }
-            if *weight < 0.0 || b.iter().chain([weight, a, bias]).any(|number| number.abs() > 1e12)
-            {
-                return Err(damaged(format!(
-                    "neuron {at} has a negative weight, or a number beyond ±1e12"
-                )));
-            }
+        let is_vast =
+            neurons.parts().into_iter().flatten().chain(weights).any(|number| number.abs() > 1e12);
+        if is_vast || weights.iter().any(|&weight| weight < 0.0) {
+            return Err(damaged("a neuron has a negative weight, or a number beyond ±1e12"));
         }
         self.adversary.validate().map_err(damaged)?;
-        self.adversary.tolerances(&self.features).map(drop).map_err(damaged)
+        self.adversary.tolerances(&self.features).map_err(damaged)?;
+        Ok(self)
     }
 }

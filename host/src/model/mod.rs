@@ -2,6 +2,7 @@
 
 mod file;
 mod line;
+mod snapshot;
 
 use serde::{Deserialize, Serialize};
 use wasd_core::{Activation, Isa, Loss, Network, Scale};
@@ -27,6 +28,19 @@ impl Feature {
     pub(crate) fn measure<'a>(sample: &Sample<'a>, series: &'a Series) -> Self {
         let (scale, range) = sample.spread(series);
         Self { name: series.name.clone(), scale, range: Some(range) }
+    }
+
+    pub(crate) fn scale_in_f32(&self) -> Result<Scale<f32>> {
+        let scale = Scale { mean: self.scale.mean as f32, scale: self.scale.scale as f32 };
+        let resolves_spread =
+            self.is_constant() || scale.scale > 16.0 * f32::EPSILON * scale.mean.abs();
+        if scale.is_valid() && scale.scale.is_normal() && resolves_spread {
+            return Ok(scale);
+        }
+        let name = crate::names::quote(&self.name);
+        Err(Error::Model(format!(
+            "32-bit floats cannot hold the readings of {name}: shift or rescale it, and train again"
+        )))
     }
 
     /// Whether it never changed in training.

@@ -118,7 +118,7 @@ fn gather(reader: &mut Reader, positions: &[usize]) -> Result<Vec<Gathered>> {
         for (column, &at) in columns.iter_mut().zip(positions) {
             match reader.cell(at)? {
                 Cell::Number(number) if number.abs() <= Dataset::LARGEST => {
-                    column.push(rows, number)
+                    column.push(rows, number);
                 }
                 Cell::Missing => {}
                 cell => column.reject(cell == Cell::Text, || reader.not_a_number(at)),

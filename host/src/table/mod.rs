@@ -11,6 +11,7 @@ mod markers;
 mod reader;
 mod records;
 mod roles;
+mod sample;
 mod source;
 #[cfg(feature = "xlsx")]
 mod workbook;

@@ -7,14 +7,16 @@ use std::io::{Chain, Cursor, Read};
 use super::cell::{Cell, clean, is_blank};
 use super::layout::{DELIMITERS, Layout};
 use super::records::{Record, Records};
-use super::source::{self, BUFFER};
+use super::sample::sample;
+use super::source;
 use super::{Decimal, Format};
 use crate::{Dataset, Error, Result, limits, names};
 
-/// The lines from which the layout is guessed.
-const SAMPLE_LINES: usize = 200;
 /// The rows searched for a number that settles the decimal mark.
 const LOOKAHEAD_ROWS: usize = 10_000;
+
+/// What a spreadsheet's last lines start with.
+const SUMMARIES: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
 
 type Text<'a> = Chain<Cursor<Vec<u8>>, Box<dyn Read + 'a>>;
 
@@ -26,7 +28,6 @@ pub struct Reader<'a> {
     names: Vec<String>,
     /// The cells that a row needs, to reach the last named column.
     needed: usize,
-    from_workbook: bool,
     missing_numbers: Vec<f64>,
     missing_words: Vec<String>,
     decimal: Option<Decimal>,
@@ -72,7 +73,6 @@ impl<'a> Reader<'a> {
             record,
             names: header.into_iter().enumerate().map(name).collect(),
             needed,
-            from_workbook: sheet.is_some(),
             missing_numbers: format.missing.iter().filter_map(marker).collect(),
             missing_words: format.missing.iter().map(|word| word.trim().to_owned()).collect(),
             decimal: format
@@ -234,42 +234,28 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Tells a data row from a blank one, a remark, a line of units and a repeated header.
+    /// Tells a data row from a blank one and from a remark.
     #[inline]
     fn is_data(&mut self) -> Result<bool> {
         let cells = &self.record.cells;
-        let fits = (self.needed..=self.names.len()).contains(&cells.len());
-        let ends_in_digit = |cell: &[u8]| cell.last().is_some_and(u8::is_ascii_digit);
-        let is_numeral = |cell: &[u8]| ends_in_digit(cell) && matches!(cell[0], b'0'..=b'9' | b'-');
-        if fits && cells.iter().all(is_numeral) {
+        let is_numeral =
+            |cell: &[u8]| matches!(cell, [b'0'..=b'9'] | [b'0'..=b'9' | b'-', .., b'0'..=b'9']);
+        if (self.needed..=self.names.len()).contains(&cells.len()) && cells.iter().all(is_numeral) {
             return Ok(true);
         }
         if cells.iter().all(is_blank) {
             return Ok(false);
         }
-        let header = self.layout.header.as_deref().unwrap_or_default();
-        let repeats_header =
-            !header.is_empty() && header.iter().zip(cells).all(|(name, cell)| *name == clean(cell));
-        let wordy = || {
-            let starts_a_number =
-                |cell: &[u8]| clean(cell).starts_with(|c: char| c.is_ascii_digit());
-            let is_word = |cell| Cell::parse(cell) == Cell::Text;
-            !cells.iter().any(|cell| starts_a_number(cell) || Cell::parse(cell).is_number())
-                && cells.iter().any(is_word)
-        };
-        let is_units = self.rows == 0
-            && !header.is_empty()
-            && cells.iter().skip(1).any(|cell| Cell::parse(cell) == Cell::Text);
-        let is_comment = cells[0].starts_with(b"# ");
-        if repeats_header || is_comment || ((is_units || cells.len() < self.needed) && wordy()) {
+        if self.is_remark() || self.is_summary()? {
             self.remarks = (
                 self.remarks.0 + 1,
                 if self.remarks.0 == 0 { self.record.line } else { self.remarks.1 },
             );
             return Ok(false);
         }
+        let cells = &self.record.cells;
         let overflows = !cells.iter().skip(self.names.len()).all(is_blank);
-        if !self.from_workbook && (overflows || cells.len() < self.needed) {
+        if self.sheet.is_none() && (overflows || cells.len() < self.needed) {
             let (line, found, wanted) = (self.record.line, cells.len(), self.needed);
             let cause = if overflows {
                 "Does a cell hold the separator?"
@@ -282,37 +268,39 @@ impl<'a> Reader<'a> {
         }
         Ok(true)
     }
-}
 
-/// Reads the first lines and guesses their layout. It stops as soon as the wanted columns show
-/// a number, so that a slow pipe is not kept waiting.
-fn sample(text: &mut impl Read, delimiters: &[u8], wanted: &[&str]) -> Result<(Vec<u8>, Layout)> {
-    let mut sample = Vec::new();
-    loop {
-        let start = sample.len();
-        sample.resize(start + start.max(BUFFER), 0);
-        let count = text.read(&mut sample[start..])?;
-        sample.truncate(start + count);
-        let mut ends = (1..=sample.len()).filter(|&end| ends_line(&sample, end)).take(SAMPLE_LINES);
-        let (lines, last_end) = ends.by_ref().fold((0, 0), |(lines, _), end| (lines + 1, end));
-        let complete = count == 0 || lines == SAMPLE_LINES || sample.len() > 2 * limits::LINE_BYTES;
-        let whole =
-            &sample[..if complete && lines < SAMPLE_LINES { sample.len() } else { last_end }];
-        if whole.iter().any(|&byte| byte < 8) {
-            return Err(Error::Data("this is a binary file, or UTF-16 without a byte-order mark: save it as CSV or .xlsx".into()));
-        }
-        let layout = Layout::guess(whole, delimiters, wanted)?;
-        if complete && layout.width == 0 {
-            return Err(Error::Data("the file is empty".into()));
-        }
-        if complete || (layout.anchored && layout.numbers > 0) {
-            return Ok((sample, layout));
-        }
+    /// Whether the row is a comment, a repeated header, a line of units or a footnote.
+    fn is_remark(&self) -> bool {
+        let (cells, header) =
+            (&self.record.cells, self.layout.header.as_deref().unwrap_or_default());
+        let repeats_header =
+            !header.is_empty() && header.iter().zip(cells).all(|(name, cell)| *name == clean(cell));
+        let is_word = |cell| Cell::parse(cell) == Cell::Text;
+        let is_numeric = |cell| {
+            clean(cell).starts_with(|c: char| c.is_ascii_digit()) || Cell::parse(cell).is_number()
+        };
+        let may_be_units =
+            self.rows == 0 && !header.is_empty() && cells.iter().skip(1).any(is_word);
+        let is_prose = || cells.iter().any(is_word) && !cells.iter().any(is_numeric);
+        repeats_header
+            || cells[0].starts_with(b"# ")
+            || ((may_be_units || cells.len() < self.needed) && is_prose())
     }
-}
 
-fn ends_line(text: &[u8], end: usize) -> bool {
-    text[end - 1] == b'\n' || (text[end - 1] == b'\r' && text.get(end) != Some(&b'\n'))
+    /// Whether the row is a total or a mean, with nothing but more of those after it.
+    fn is_summary(&mut self) -> Result<bool> {
+        let sums_up = |record: &Record| {
+            let label = record.cells.iter().find(|cell| !is_blank(cell)).map(clean);
+            label.is_none_or(|label| {
+                SUMMARIES.iter().any(|word| word.eq_ignore_ascii_case(label.trim_end_matches(':')))
+            })
+        };
+        let mut at_the_end = sums_up(&self.record);
+        for distance in 0..SUMMARIES.len() {
+            at_the_end = at_the_end && self.records.peek(distance)?.is_none_or(sums_up);
+        }
+        Ok(at_the_end)
+    }
 }
 
 fn check_distinct(header: &[String]) -> Result<()> {

@@ -1,6 +1,6 @@
 //! From a file's bytes to UTF-8 text.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Chain, Cursor, Read};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -18,35 +18,41 @@ pub(super) struct Source<'a> {
 }
 
 pub(super) fn open<'a>(bytes: impl Read + 'a, format: &Format) -> Result<Source<'a>> {
-    let mut bytes = BufReader::with_capacity(BUFFER, bytes);
-    let text = match bytes.fill_buf()? {
-        [0x1f, 0x8b, ..] => {
-            decode(BufReader::with_capacity(BUFFER, Gunzip(MultiGzDecoder::new(bytes))))?
-        }
+    let bytes = with_first_line(bytes)?;
+    let text = match bytes.get_ref().0.get_ref()[..] {
+        [0x1f, 0x8b, ..] => decode(with_first_line(Gunzip(MultiGzDecoder::new(bytes)))?),
         [b'P', b'K', 3, 4, ..] => return workbook(bytes, format),
         [0xd0, 0xcf, 0x11, 0xe0, ..] => {
             return Err(Error::Data(
                 "this is an old or locked Office file: save it as .xlsx or CSV".into(),
             ));
         }
-        _ => decode(bytes)?,
+        _ => decode(bytes),
     };
     Ok(Source { text, sheet: None })
 }
 
-fn decode<'a>(mut bytes: impl BufRead + 'a) -> io::Result<Box<dyn Read + 'a>> {
+/// The same bytes, with at least the first line at hand however slowly a pipe delivers it.
+fn with_first_line<R: Read>(bytes: R) -> io::Result<Chain<Cursor<Vec<u8>>, R>> {
+    let (mut bytes, mut start) = (BufReader::with_capacity(BUFFER, bytes), Vec::new());
+    bytes.by_ref().take(BUFFER as u64).read_until(b'\n', &mut start)?;
+    start.extend(bytes.buffer());
+    Ok(Cursor::new(start).chain(bytes.into_inner()))
+}
+
+fn decode<'a>(bytes: Chain<Cursor<Vec<u8>>, impl Read + 'a>) -> Box<dyn Read + 'a> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes.fill_buf()?, false);
+    detector.feed(bytes.get_ref().0.get_ref(), false);
     let encoding = detector.guess(None, Utf8Detection::Allow);
-    Ok(Box::new(
+    Box::new(
         DecodeReaderBytesBuilder::new().encoding(Some(encoding)).bom_override(true).build(bytes),
-    ))
+    )
 }
 
 #[cfg(feature = "xlsx")]
 fn workbook<'a>(bytes: impl Read, format: &Format) -> Result<Source<'a>> {
     let (sheet, text) = super::workbook::sheet_as_text(bytes, format.sheet.as_deref())?;
-    Ok(Source { text: Box::new(io::Cursor::new(text)), sheet: Some(sheet) })
+    Ok(Source { text: Box::new(Cursor::new(text)), sheet: Some(sheet) })
 }
 
 #[cfg(not(feature = "xlsx"))]

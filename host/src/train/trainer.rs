@@ -4,8 +4,8 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use wasd_core::{
-    Dynamics, Isa, Leeway, Method, Network, Neurons, Optimiser, Random, Rates, Real, Schedule,
-    Settings, Tally,
+    Dynamics, Isa, Leeway, Loss, Method, Network, Neurons, Optimiser, Random, Rates, Real,
+    Schedule, Settings, Tally,
 };
 
 use super::averages::{AdversaryAverage, LearnerAverage};
@@ -181,6 +181,9 @@ impl<T: Real> Trainer<T> {
             if feature.is_constant() {
                 *b = 0.0;
             }
+        }
+        if self.start.target.is_constant() && self.start.loss == Loss::Squared {
+            network.neurons.a.fill(0.0);
         }
         Model { network, ..self.start.clone() }
     }

@@ -123,7 +123,7 @@ impl Image {
         let output = child.stdout.take().context("QEMU has no output")?;
         std::thread::scope(|scope| {
             let log = scope.spawn(|| self.decode(output));
-            let status = child.wait_timeout(Duration::from_secs(300))?;
+            let status = child.wait_timeout(Duration::from_mins(5))?;
             child.kill()?;
             ensure!(
                 status.is_some_and(|status| status.success()),

@@ -1,8 +1,10 @@
 //! The command line. It parses and prints; the library does the work.
 
+mod check;
 mod console;
 mod demo;
 mod evaluate;
+mod export;
 mod files;
 mod fit;
 mod options;
@@ -30,6 +32,8 @@ enum Command {
     Fit(Box<fit::Fit>),
     Predict(predict::Predict),
     Evaluate(evaluate::Evaluate),
+    Export(export::Export),
+    Check(check::Check),
 }
 
 /// A mistake in the arguments that their parser cannot see.
@@ -70,6 +74,8 @@ fn run(Cli { command, threads }: Cli) -> anyhow::Result<()> {
         Command::Fit(fit) => fit.run(),
         Command::Predict(predict) => predict.run(),
         Command::Evaluate(evaluate) => evaluate.run(),
+        Command::Export(export) => export.run(),
+        Command::Check(check) => check.run(),
     }
 }
 

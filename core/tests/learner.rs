@@ -1,0 +1,214 @@
+//! The streaming learner and its snapshots.
+
+use std::convert::Infallible;
+
+use wasd_core::simulation::GasSensor;
+use wasd_core::snapshot::SnapshotError;
+use wasd_core::{
+    Activation, Adversary, Config, Isa, Learner, Loss, Memory, Random, RowError, Scale, Scaling,
+    Tolerance,
+};
+
+type Gas = Learner<4, 16, 64>;
+
+fn config() -> Config<'static, 4> {
+    Config::new(GasSensor::FEATURES, "gas_ppm", GasSensor::TOLERANCES)
+}
+
+fn started(config: &Config<4>) -> Gas {
+    let mut learner = Gas::new();
+    learner.start(config).unwrap();
+    learner
+}
+
+fn feed(learner: &mut Gas, sensor: &mut GasSensor, readings: u32, age: f32) {
+    for _ in 0..readings {
+        let reading = sensor.read(age);
+        learner.observe(&reading.features, reading.concentration).unwrap();
+        learner.step_on(Isa::SCALAR);
+    }
+}
+
+fn rmse(learner: &Gas, age: f32) -> f32 {
+    let mut sensor = GasSensor::new(99);
+    let errors = (0..200)
+        .map(|_| sensor.read(age))
+        .map(|it| learner.predict(&it.features).unwrap() - it.concentration);
+    (errors.map(|error| error * error).sum::<f32>() / 200.0).sqrt()
+}
+
+fn snapshot<const F: usize, const N: usize, const R: usize, const P: usize>(
+    learner: &Learner<F, N, R, P>,
+) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let Ok(()) = learner.save(|piece| {
+        assert!(piece.len() <= 64 && bytes.len() % 64 == 0);
+        bytes.extend(piece);
+        Ok::<_, Infallible>(())
+    });
+    bytes
+}
+
+#[test]
+fn it_learns_with_given_scales_and_after_a_warm_up() {
+    for scaling in [
+        Scaling::Given { features: GasSensor::SCALES, target: GasSensor::TARGET_SCALE },
+        Scaling::WarmUp(20),
+    ] {
+        let (mut learner, mut sensor) =
+            (started(&Config { scaling, ..config() }), GasSensor::new(1));
+        feed(&mut learner, &mut sensor, 19, 0.0);
+        assert_eq!(
+            learner.predict(&sensor.read(0.0).features).is_some(),
+            scaling != Scaling::WarmUp(20)
+        );
+        feed(&mut learner, &mut sensor, 2000, 0.0);
+        assert_eq!(learner.solver().len(), 64);
+        assert!(rmse(&learner, 0.0) < 16.0 && rmse(&learner, 1.0) < 16.0);
+    }
+}
+
+#[test]
+fn a_short_memory_follows_drift() {
+    let error_after_drift = |memory| {
+        let mut config = Config { memory, ..config() };
+        config.settings.game.adversary = Adversary::None;
+        let (mut learner, mut sensor) = (started(&config), GasSensor::new(1));
+        feed(&mut learner, &mut sensor, 6000, 0.0);
+        feed(&mut learner, &mut sensor, 1500, 1.0);
+        rmse(&learner, 1.0)
+    };
+    let (recent, all) = (error_after_drift(Memory::Recent(100)), error_after_drift(Memory::All));
+    assert!(recent < 6.0 && recent < 0.5 * all, "{recent} {all}");
+}
+
+#[test]
+fn a_bad_reading_changes_nothing() {
+    assert_eq!(Gas::new().observe(&[0.0; 4], 0.0), Err(RowError::NotStarted));
+    for readings in [5, 100] {
+        let mut learner = started(&config());
+        feed(&mut learner, &mut GasSensor::new(1), readings, 0.0);
+        let before = snapshot(&learner);
+        for bad in [f32::NAN, f32::INFINITY, f32::MIN] {
+            assert_eq!(
+                learner.observe(&[100.0, bad, 20.0, 50.0], 300.0),
+                Err(RowError::OutOfRange)
+            );
+            assert_eq!(learner.observe(&[100.0, 70.0, 20.0, 50.0], bad), Err(RowError::OutOfRange));
+            assert_eq!((learner.predict(&[bad; 4]), learner.range(&[bad; 4])), (None, None));
+        }
+        assert_eq!(snapshot(&learner), before);
+    }
+}
+
+#[test]
+fn a_bad_config_is_refused_by_name() {
+    let flat =
+        Scaling::Given { features: [Scale { mean: 0.0, scale: 0.0 }; 4], target: Scale::UNIT };
+    for (config, field) in [
+        (Config { target: "cell_mv", ..config() }, "names"),
+        (Config { target: &"x".repeat(65), ..config() }, "names"),
+        (Config { tolerances: [Tolerance::absolute(-1.0); 4], ..config() }, "tolerances"),
+        (Config { scaling: flat, ..config() }, "scales"),
+        (Config { scaling: Scaling::WarmUp(1), ..config() }, "scaling"),
+    ] {
+        assert_eq!(Gas::new().start(&config).unwrap_err().field, field);
+    }
+}
+
+#[test]
+fn a_column_that_was_steady_in_the_warm_up_can_still_move() {
+    let mut learner = Learner::<2, 4, 32>::new();
+    learner.start(&Config::new(["pressure", "x"], "y", [Tolerance::EXACT; 2])).unwrap();
+    (0..40_u8).for_each(|step| learner.observe(&[1013.2, step.into()], step.into()).unwrap());
+    assert_eq!(learner.observe(&[980.0, 1.0], 1.0), Ok(()));
+}
+
+#[test]
+fn every_prediction_within_the_tolerances_lies_in_the_range() {
+    for (activation, loss) in
+        Activation::ALL.into_iter().flat_map(|activation| Loss::ALL.map(|loss| (activation, loss)))
+    {
+        let mut config = config();
+        (config.settings.game.activation, config.settings.game.loss) = (activation, loss);
+        let (mut learner, mut sensor, mut random) =
+            (started(&config), GasSensor::new(1), Random::keyed(2, 0, 0));
+        for count in 0..600 {
+            let reading = sensor.read(0.0);
+            let target = if loss == Loss::Logistic {
+                f32::from(reading.concentration > 300.0)
+            } else {
+                reading.concentration
+            };
+            learner.observe(&reading.features, target).unwrap();
+            learner.step();
+            let Some((low, high)) = learner.range(&reading.features) else { continue };
+            assert!(count < 500 || high - low < 100.0);
+            for _ in 0..40 {
+                // Half of these are at an end of their tolerance.
+                let mut shift = |at: usize| {
+                    (2.0 * random.signed::<f32>()).clamp(-1.0, 1.0)
+                        * GasSensor::TOLERANCES[at].width(reading.features[at])
+                };
+                let prediction = learner
+                    .predict(&std::array::from_fn(|at| reading.features[at] + shift(at)))
+                    .unwrap();
+                assert!((low..=high).contains(&prediction), "{activation:?} {loss:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_restored_learner_goes_on_exactly_as_its_writer() {
+    // During the warm-up, with the buffer part full, and with it full.
+    for readings in [7, 45, 300] {
+        let (mut writer, mut sensor) = (started(&config()), GasSensor::new(1));
+        feed(&mut writer, &mut sensor, readings, 0.0);
+        let mut flash = snapshot(&writer);
+        assert_eq!(flash.len() == Gas::SNAPSHOT_BYTES, readings == 300);
+        flash.resize(8192, 0xFF);
+        let mut restored = started(&Config { target: "something else", ..config() });
+        feed(&mut restored, &mut GasSensor::new(2), 100, 1.0);
+        restored.restore(&flash).unwrap();
+        feed(&mut restored, &mut sensor.clone(), 100, 0.0);
+        feed(&mut writer, &mut sensor, 100, 0.0);
+        assert_eq!(snapshot(&restored), snapshot(&writer));
+    }
+}
+
+#[test]
+fn a_torn_or_foreign_snapshot_is_refused_and_changes_nothing() {
+    let mut learner = started(&config());
+    feed(&mut learner, &mut GasSensor::new(1), 40, 0.0);
+    let whole = snapshot(&learner);
+    for at in 0..whole.len() {
+        let mut flipped = whole.clone();
+        flipped[at] ^= 1 << (at % 8);
+        assert!(
+            learner.restore(&flipped).is_err() && learner.restore(&whole[..at]).is_err(),
+            "{at}"
+        );
+    }
+    assert_eq!(learner.restore(&[0xFF; 4096]), Err(SnapshotError::Foreign));
+    assert_eq!(learner.restore(b"WASDSNAP\x02\0\0\0"), Err(SnapshotError::Version(2)));
+    assert_eq!(snapshot(&learner), whole);
+
+    let part = |error| if let Err(SnapshotError::Shape { part, .. }) = error { part } else { "" };
+    assert_eq!(part(Learner::<3, 16, 64>::new().restore(&whole)), "features");
+    assert_eq!(part(Learner::<4, 8, 64>::new().restore(&whole)), "neurons");
+    assert_eq!(part(Learner::<4, 16, 32>::new().restore(&whole)), "rows");
+    assert_eq!(part(Learner::<4, 16, 64, 3>::new().restore(&whole)), "particles");
+    assert_eq!(Learner::<4, 16, 128>::new().restore(&whole), Ok(()));
+}
+
+/// Every released version must keep opening: add a file for a new one, and never change this.
+#[test]
+fn a_version_1_snapshot_opens_whole() {
+    let bytes = include_bytes!("fixtures/version-1.snapshot");
+    let mut learner = Gas::new();
+    learner.restore(bytes).unwrap();
+    assert_eq!((learner.solver().len(), learner.solver().dynamics().steps()), (64, 1969));
+    assert!(rmse(&learner, 0.0) < 16.0);
+    assert_eq!(snapshot(&learner), bytes);
+}

@@ -1,0 +1,129 @@
+//! A model to and from the snapshot that a microcontroller's learner keeps.
+
+use std::io::Write;
+
+use wasd_core::snapshot::{self, Column, Head, NAME_BYTES, Shape, Snapshot};
+use wasd_core::{Dynamics, Game, Network, Neurons, Scale, Settings, Tolerance};
+
+use super::{Feature, Model};
+use crate::columns::convert;
+use crate::{Adversary, Error, Result, Tolerances, names};
+
+impl Model {
+    pub(super) fn from_snapshot(bytes: &[u8]) -> Result<Self> {
+        let snapshot = Snapshot::read(bytes).map_err(|error| Error::Model(error.to_string()))?;
+        let Head { shape, dynamics, warm_up, .. } = snapshot.head;
+        if warm_up > 0 {
+            return Err(Error::Model(
+                "the snapshot was taken during the warm-up, so it holds no model yet".into(),
+            ));
+        }
+        let feature = |column: Column| {
+            let scale = Scale { mean: column.scale.mean.into(), scale: column.scale.scale.into() };
+            let range = column.range().map(|range| range.map(|end| scale.restore(end.into())));
+            Feature { name: column.name.to_owned(), scale, range }
+        };
+        let mut features: Vec<Feature> = snapshot.columns().map(feature).collect();
+        let target = features.remove(shape.features as usize);
+
+        let mut numbers = snapshot.numbers().map(f64::from);
+        let mut take =
+            |each: u32| numbers.by_ref().take(shape.neurons as usize * each as usize).collect();
+        let network = Network {
+            weights: take(1),
+            neurons: Neurons { a: take(1), b: take(shape.features), bias: take(1) },
+        };
+
+        let Game { activation, loss, adversary, move_labels } = dynamics.settings().game;
+        let adversary = match adversary {
+            wasd_core::Adversary::None => Adversary::None,
+            wasd_core::Adversary::Cost(cost) => Adversary::Cost(as_typed(cost)),
+            wasd_core::Adversary::Radius(radius) => Adversary::Radius(as_typed(radius)),
+            wasd_core::Adversary::Ball(radius, norm) => {
+                Adversary::Ball { radius: as_typed(radius), norm }
+            }
+            wasd_core::Adversary::Tolerances => {
+                let columns = snapshot.columns().take(features.len());
+                Adversary::Tolerances(Tolerances::from_f32(
+                    columns.map(|column| (column.name, column.tolerance)),
+                ))
+            }
+        };
+        Self {
+            activation,
+            loss,
+            features,
+            target,
+            network,
+            adversary,
+            move_labels,
+            missing: Vec::new(),
+        }
+        .checked()
+    }
+
+    /// Writes a snapshot from which a `Learner` of the same features and neurons goes on
+    /// learning, at a gentle rate.
+    ///
+    /// # Errors
+    /// If a name is too long for a snapshot, a scale does not fit `f32`, or `writer` fails.
+    pub fn write_snapshot(&self, mut writer: impl Write) -> Result<()> {
+        let tolerances =
+            self.adversary.tolerances(&self.features)?.into_iter().chain([Tolerance::EXACT]);
+        let mut columns = Vec::new();
+        for (feature, Tolerance { absolute, share }) in
+            self.features.iter().chain([&self.target]).zip(tolerances)
+        {
+            if feature.name.len() > NAME_BYTES || feature.name.contains('\0') {
+                let name = names::quote(&feature.name);
+                return Err(Error::Model(format!(
+                    "a snapshot holds names of up to {NAME_BYTES} bytes: shorten {name}"
+                )));
+            }
+            let range = feature.range.map_or([-3.0, 3.0], |range| {
+                range.map(|end| feature.scale.standardise(end) as f32)
+            });
+            let tolerance = Tolerance { absolute: absolute as f32, share: share as f32 };
+            columns.push(Column::new(&feature.name, feature.scale_in_f32()?, tolerance, range));
+        }
+        let Self { activation, loss, move_labels, .. } = *self;
+        let game = Game { activation, loss, adversary: self.adversary.in_core(), move_labels };
+        let shape = Shape {
+            features: self.features.len() as u32,
+            neurons: self.network.weights.len() as u32,
+            particles: 0,
+            rows: 0,
+        };
+        let head = Head {
+            shape,
+            dynamics: Dynamics::new(Settings::endless(game, 0.0))?,
+            seen: 0,
+            horizon: u32::MAX,
+            warm_up: 0,
+        };
+        let network = convert::<f64, f32>(self.network());
+        Ok(snapshot::write(
+            &head,
+            columns.into_iter(),
+            network.view(),
+            std::iter::empty(),
+            |piece| writer.write_all(piece),
+        )?)
+    }
+}
+
+impl Tolerances {
+    /// Tolerances from firmware, as their digits were typed.
+    pub(crate) fn from_f32<'a>(named: impl Iterator<Item = (&'a str, Tolerance<f32>)>) -> Self {
+        let widen = |Tolerance { absolute, share }| Tolerance {
+            absolute: as_typed(absolute),
+            share: as_typed(share),
+        };
+        Self(named.map(|(name, tolerance)| (name.to_owned(), widen(tolerance))).collect())
+    }
+}
+
+/// The `f64` with the same shortest digits: 0.1, not 0.10000000149.
+fn as_typed(number: f32) -> f64 {
+    number.to_string().parse().unwrap_or(number.into())
+}

@@ -1,0 +1,237 @@
+//! Tables as people save them.
+
+use std::io::{Read, Write};
+
+use wasd::table::{Decimal, Format, Loaded, Selection, load};
+
+const CLEAN: &str = "temp °C,flow,level\n20.5,1200.25,3\n-1.25,980,4.5\n22,1010.5,5\n";
+
+fn read_with(bytes: impl AsRef<[u8]>, format: &Format) -> wasd::Result<Loaded> {
+    load(bytes.as_ref(), format, &Selection::target("level"))
+}
+
+fn read(bytes: impl AsRef<[u8]>) -> Loaded {
+    read_with(bytes, &Format::default()).unwrap()
+}
+
+fn refusal(bytes: impl AsRef<[u8]>) -> String {
+    read_with(bytes, &Format::default()).unwrap_err().to_string()
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+/// Twenty rows of two features and the target, with `change` applied to each line of data.
+fn long(header: &str, change: impl Fn(usize, String) -> String) -> String {
+    let line = |row: usize| {
+        change(row, format!("{},{},{}", 20 + row * 7 % 11, 900 + row * 13 % 17, row * 3 % 7))
+    };
+    [header.to_owned()].into_iter().chain((0..20).map(line)).collect::<Vec<_>>().join("\n")
+}
+
+#[test]
+fn every_way_of_saving_gives_the_same_data() {
+    let european = CLEAN.replace(',', ";").replace('.', ",");
+    let texts = [
+        european.clone(),
+        european.replace("1200", "1.200").replace('\n', ";;,,\n") + ";;;,,\n",
+        CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', " | "),
+        CLEAN.replace(',', " , ").replace("1200.25", "1.20025E+03"),
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.trim_end().to_owned(),
+        CLEAN.replace("1200.25", "\"1,200.25\"").replace("flow", "\"flow\""),
+        CLEAN.replace('\n', "\n\n,,\n"),
+        CLEAN.lines().map(|line| format!(",{line},\n")).collect::<Vec<_>>().concat(),
+        format!("\u{feff}{CLEAN}"),
+        format!("Tank log, 2024\nTarget,level\n\n{CLEAN}Source: logger 7\n"),
+        format!("sep=;\n{european}"),
+        format!("# {CLEAN}"),
+        CLEAN.replace("level\n", "level\ndeg C,l/min,m\n"),
+        CLEAN.replace("22,", "temp °C,flow,level\n22,"),
+    ];
+    let utf16 = |to_bytes: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{CLEAN}").encode_utf16().flat_map(to_bytes).collect()
+    };
+    let windows = CLEAN.chars().map(|c| c as u8).collect();
+    let files = texts.into_iter().map(String::into_bytes).chain([
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+        windows,
+        gzip(european.as_bytes()),
+    ]);
+    let clean = read(CLEAN).data;
+    assert_eq!(clean.features()[1].values, [1200.25, 980.0, 1010.5]);
+    for file in files {
+        assert_eq!(read(&file).data, clean, "{}", String::from_utf8_lossy(&file));
+    }
+}
+
+#[test]
+fn a_file_that_trickles_in_reads_the_same() {
+    struct Trickle<'a>(&'a [u8]);
+    impl Read for Trickle<'_> {
+        fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+            (&mut self.0).take(1).read(buffer)
+        }
+    }
+    for file in [CLEAN.into(), gzip(CLEAN.as_bytes()), CLEAN.chars().map(|c| c as u8).collect()] {
+        assert_eq!(
+            load(Trickle(&file), &Format::default(), &Selection::target("level")).unwrap().data,
+            read(CLEAN).data
+        );
+    }
+}
+
+#[test]
+fn names_match_whatever_their_case_and_mistakes_get_near_matches() {
+    assert_eq!(read(CLEAN.replace("level", " LEVEL ")).data.target().name, "LEVEL");
+    assert!(refusal(CLEAN.replace("level", "levels")).contains("Did you mean \"levels\"?"));
+    assert!(
+        refusal(CLEAN.replace("flow", "Level").replace("level", "LEVEL"))
+            .contains("could be any of")
+    );
+}
+
+#[test]
+fn columns_without_a_header_go_by_position() {
+    let body = CLEAN.split_once('\n').unwrap().1;
+    let data =
+        load(body.as_bytes(), &Format::default(), &Selection::target("column3")).unwrap().data;
+    assert_eq!(data.target().values, [3.0, 4.5, 5.0]);
+    assert!(refusal(body).contains("no header"));
+}
+
+#[test]
+fn a_number_with_two_readings_is_never_guessed() {
+    let file = "flow;level\n1,200;3\n2,500;4\n";
+    assert!(
+        refusal(file).contains(
+            "line 2, column \"flow\": \"1,200\" is 1200 with --decimal point and 1.2 with"
+        )
+    );
+    let flow = |loaded: Loaded| loaded.data.features()[0].values[0];
+    assert_eq!(
+        flow(
+            read_with(file, &Format { decimal: Some(Decimal::Comma), ..Format::default() })
+                .unwrap()
+        ),
+        1.2
+    );
+    assert_eq!(flow(read(format!("{file}{}7;0.5\n", "1;1\n".repeat(500)))), 1200.0);
+    assert_eq!(flow(read("flow,level\n1.200,3\n2.500,4\n")), 1.2);
+}
+
+#[test]
+fn text_dates_and_indices_are_left_out_and_named() {
+    let file = long(",Row ID,n,day,Unix time,site,temp,flow,level", |row, line| {
+        format!(
+            "{row},{},{},2024-01-{row:02},{},north,{line}",
+            row * 7 % 20,
+            row + 1,
+            1_700_000_000 + row * row
+        )
+    });
+    let Loaded { data, notes } = read(file);
+    assert_eq!(
+        data.features().iter().map(|it| it.name.as_str()).collect::<Vec<_>>(),
+        ["temp", "flow"]
+    );
+    for name in ["column1", "Row ID", "\"n\"", "day", "Unix time", "site"] {
+        assert!(notes.concat().contains(name), "{name} in {notes:?}");
+    }
+    let sweep = (1..=12)
+        .fold("setting,level\n".to_owned(), |file, step| format!("{file}{step},{}\n", step * step));
+    assert_eq!(read(sweep).data.features().len(), 1);
+}
+
+#[test]
+fn a_line_of_totals_is_not_a_reading() {
+    let body = long("site,temp,flow,level", |_, line| format!("north,{line}"));
+    let Loaded { data, notes } = read(format!("{body}\nTotal,500,18160,57\n"));
+    assert_eq!(data, read(body).data);
+    assert!(notes.concat().contains("line 22"), "{notes:?}");
+}
+
+#[test]
+fn rows_with_gaps_are_counted_and_the_column_to_blame_is_named() {
+    let gaps = |every: usize| {
+        long("temp,flow,level", |row, line| if row % every == 0 { line } else { "21,NA,3".into() })
+    };
+    let Loaded { data, notes } = read(gaps(2));
+    assert_eq!(
+        (data.rows(), data.origin(3), &notes[0][..]),
+        (10, 6, "left out 10 of 20 rows, for a missing value")
+    );
+    assert!(read(gaps(5)).notes[0].contains("\"flow\" is missing in 16"));
+}
+
+#[test]
+fn a_marker_of_missing_readings_is_never_learnt() {
+    let file = long(
+        "temp,flow,level",
+        |row, line| if row % 6 == 1 { "-200,-200.0,2".into() } else { line },
+    );
+    assert!(refusal(&file).contains("--missing -200"));
+    assert_eq!(
+        read_with(&file, &Format { missing: vec!["-200".into()], ..Format::default() })
+            .unwrap()
+            .data
+            .rows(),
+        16
+    );
+    assert_eq!(
+        read_with(&file, &Format { genuine: vec![-200.0], ..Format::default() })
+            .unwrap()
+            .data
+            .rows(),
+        20
+    );
+    assert!(
+        refusal(long("temp,flow,level", |row, line| if row == 3 {
+            "-9999,900,2".into()
+        } else {
+            line
+        }))
+        .contains("--missing -9999")
+    );
+}
+
+#[test]
+fn damage_gets_a_message_that_names_it() {
+    let typo = long("temp,flow,level", |row, line| if row == 8 { "21,9O1,3".into() } else { line });
+    let packed = gzip(typo.repeat(50).as_bytes());
+    let cases: [(&[u8], &str); 12] = [
+        (b"", "empty"),
+        (b"flow,level\n", "no data rows"),
+        (typo.as_bytes(), "line 10, column \"flow\": \"9O1\" is not a number"),
+        (&typo.replace('\n', "\r\n").into_bytes(), "line 10, column \"flow\""),
+        (
+            &CLEAN.replace("980", "inf").into_bytes(),
+            "line 3, column \"flow\": \"inf\" is not a finite",
+        ),
+        (&CLEAN.as_bytes()[..CLEAN.len() - 6], "line 4 has 2 cells"),
+        (&CLEAN.replace("980", "980,5").into_bytes(), "line 3 has 4 cells"),
+        (&CLEAN.replace("temp °C", "flow").into_bytes(), "duplicate"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
+        (&packed[..packed.len() / 2], "gzip"),
+        (b"PK\x03\x04 and no more", "workbook"),
+        (&format!("{}level\n", "x,".repeat(10_000)).into_bytes(), "limit is 10000"),
+    ];
+    for (file, cause) in cases {
+        assert!(refusal(file).contains(cause), "{cause}: {}", refusal(file));
+    }
+}
+
+#[test]
+fn an_endless_line_is_refused() {
+    for start in ["", CLEAN] {
+        let endless = start.as_bytes().chain(std::io::repeat(b'7'));
+        let error = load(endless, &Format::default(), &Selection::target("level")).unwrap_err();
+        assert!(error.to_string().contains("longer than 1 MiB"), "{error}");
+    }
+}

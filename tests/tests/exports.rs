@@ -1,0 +1,222 @@
+//! Exported models, compiled and run against `wasd predict`.
+
+use wasd_core::simulation::GasSensor;
+use wasd_core::{Config, Learner};
+use wasd_tests::{Folder, number, numbers, succeed};
+
+const AWKWARD: &str = r#""*/ #error ??/ ""q"" \",température °C {x},fn main() {},humidity,gas_ppm"#;
+const TOLERANCES: &str = "--tolerance humidity=1+3% --tolerance fn_main()_{}=2";
+
+const C_MAIN: &str = r#"
+#include <stdio.h>
+#include "model.h"
+#include "model.h"
+#include "other.h"
+int main(void) {
+    const char *names[] = WASD_FEATURE_NAMES;
+    float x[WASD_FEATURES], y, low, high;
+    printf("%s|%s|%d\n", names[0], names[1], wasd_self_test() && other_self_test());
+    if (scanf("%*[^\n]") != 0) return 1;
+    while (scanf("%f,%f,%f,%f,%f", x, x + 1, x + 2, x + 3, &y) == 5) {
+        wasd_range(x, &low, &high);
+        printf("%.9g,%.9g,%.9g\n", (double)wasd_predict(x), (double)low, (double)high);
+    }
+    return 0;
+}
+"#;
+
+const RUST_MAIN: &str = r#"
+use model::model::*;
+fn main() {
+    println!("{}|{}|{}", FEATURE_NAMES[0], FEATURE_NAMES[1], u8::from(self_test()));
+    for line in std::io::stdin().lines().skip(1) {
+        let cells: Vec<f32> = line.unwrap().split(',').map(|cell| cell.parse().unwrap()).collect();
+        let x = cells[..FEATURES].try_into().unwrap();
+        println!("{},{},{}", predict(x), range(x).0, range(x).1);
+    }
+}
+"#;
+
+/// Trains each activation and loss under awkward names, and gives `check` the folder, the host's
+/// predictions with their tight ranges, and the target's size.
+fn for_each_model(check: impl Fn(&Folder, &[Vec<f64>], f64)) {
+    for (activation, loss) in [
+        ("sigmoid", "squared"),
+        ("relu", "squared"),
+        ("squared-relu", "squared"),
+        ("sigmoid", "logistic"),
+        ("relu", "logistic"),
+    ] {
+        let folder = Folder::with_sensor();
+        let line = |row: &Vec<f64>| {
+            let target = if loss == "logistic" { f64::from(row[4] > 300.0) } else { row[4] };
+            format!("\n{},{},{},{},{target}", row[0], row[1], row[2], row[3])
+        };
+        folder.write(
+            "sensor.csv",
+            AWKWARD.to_owned()
+                + &numbers(&folder.read("sensor.csv")).iter().map(line).collect::<String>(),
+        );
+        folder.fit(&format!("--activation {activation} --loss {loss} {TOLERANCES}"));
+        check(
+            &folder,
+            &numbers(&folder.wasd("predict model.json sensor.csv --bounds")),
+            if loss == "logistic" { 1.0 } else { 160.0 },
+        );
+    }
+}
+
+fn agrees_with_the_host(folder: &Folder, host: &[Vec<f64>], size: f64) {
+    let table = std::fs::File::open(folder.path("sensor.csv")).unwrap();
+    let output = succeed(folder.command(folder.path("program"), "").stdin(table));
+    assert_eq!(output.lines().next(), Some(r#"*/ #error ??/ "q" \|température °C {x}|1"#));
+    let (exported, mut excess) = (numbers(&output), 0.0);
+    assert_eq!(exported.len(), host.len());
+    for (exported, host) in exported.iter().zip(host) {
+        assert!((exported[0] - host[0]).abs() < 1e-4 * size);
+        // The host's range is within a hundredth of the true one, which the export's must hold.
+        let slack = 0.011 * (host[2] - host[1]) + 1e-6 * size;
+        assert!(
+            exported[1] <= host[1] + slack && host[2] - slack <= exported[2],
+            "{exported:?} {host:?}"
+        );
+        excess += (exported[2] - exported[1] - host[2] + host[1]) / 300.0;
+    }
+    assert!(excess < 0.15 * size, "{excess}");
+}
+
+#[test]
+fn the_c_header_compiles_cleanly_and_agrees() {
+    for_each_model(|folder, host, size| {
+        folder.wasd("export model.json --format c --out model.h");
+        folder.wasd("export model.json --format c --out other.h --name other");
+        folder.write("main.c", C_MAIN);
+        succeed(&mut folder.command("cc", "-std=c99 -pedantic -Wall -Wextra -Wconversion -Wdouble-promotion -Wshadow -Werror -O2 main.c -o program"));
+        agrees_with_the_host(folder, host, size);
+    });
+}
+
+#[test]
+fn the_rust_module_builds_without_std_and_agrees() {
+    for_each_model(|folder, host, size| {
+        folder.wasd("export model.json --format rust --out model.rs");
+        folder.write("lib.rs", "#![no_std]\npub mod model;");
+        folder.write("main.rs", RUST_MAIN);
+        succeed(&mut folder.command(
+            "rustc",
+            "--edition 2021 -D warnings --crate-type rlib --crate-name model lib.rs",
+        ));
+        succeed(
+            &mut folder
+                .command("rustc", "--edition 2021 --extern model=libmodel.rlib main.rs -o program"),
+        );
+        agrees_with_the_host(folder, host, size);
+    });
+}
+
+#[test]
+fn the_self_test_notices_a_changed_model() {
+    let folder = Folder::with_sensor();
+    folder.fit("");
+    folder.wasd("export model.json --format c --out model.h");
+    assert!(!folder.read("model.h").contains("wasd_range"));
+    folder.write(
+        "model.h",
+        folder
+            .read("model.h")
+            .replace("float input = neuron[1];", "float input = neuron[1] + 0.05f;"),
+    );
+    folder.write("main.c", "#include \"model.h\"\nint main(void) { return wasd_self_test(); }\n");
+    succeed(&mut folder.command("cc", "main.c -o program"));
+    assert!(folder.command(folder.path("program"), "").status().unwrap().success());
+    assert!(
+        folder
+            .notices(1, "export model.json --format c --out model.h --name a;b")
+            .contains("letters")
+    );
+}
+
+#[test]
+#[ignore = "needs onnxruntime, which `cargo xtask test` installs"]
+fn the_onnx_graph_runs_in_onnxruntime_and_agrees() {
+    let python = std::env::var_os("WASD_PYTHON")
+        .expect("WASD_PYTHON names a Python with onnx and onnxruntime");
+    for_each_model(|folder, host, size| {
+        folder.wasd("export model.json --format onnx --out model.onnx");
+        let output = succeed(
+            folder
+                .command(&python, "")
+                .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/python/run_onnx.py"))
+                .args(["model.onnx", "sensor.csv"]),
+        );
+        assert_eq!(
+            (output.lines().next(), numbers(&output).len()),
+            (Some("température °C {x}"), host.len())
+        );
+        assert!(
+            numbers(&output)
+                .iter()
+                .zip(host)
+                .all(|(exported, host)| (exported[0] - host[0]).abs() < 1e-4 * size)
+        );
+    });
+}
+
+#[test]
+fn a_model_goes_on_learning_on_a_chip_and_comes_back() {
+    let folder = Folder::with_sensor();
+    folder.fit("--tolerance cell=0.1+0.1%");
+    folder.wasd("export model.json --format snapshot --out flash.bin");
+    let flash = std::fs::read(folder.path("flash.bin")).unwrap();
+    let refusal = Learner::<4, 8, 64>::new().restore(&flash).unwrap_err();
+    assert_eq!(refusal.to_string(), "the snapshot has 16 neurons, and this learner has 8");
+    let mut learner = Learner::<4, 16, 64>::new();
+    learner.restore(&flash).unwrap();
+
+    let rows = numbers(&folder.read("sensor.csv"));
+    let agrees = |learner: &Learner<4, 16, 64>, model: &str| {
+        let on_host = numbers(&folder.wasd(&format!("predict {model} sensor.csv")));
+        let on_chip = rows
+            .iter()
+            .map(|row| learner.predict(&std::array::from_fn(|at| row[at] as f32)).unwrap());
+        on_chip.zip(on_host).all(|(chip, host)| (f64::from(chip) - host[0]).abs() < 0.01)
+    };
+    let save = |learner: &Learner<4, 16, 64>| {
+        let mut file = std::fs::File::create(folder.path("flash.bin")).unwrap();
+        learner.save(|piece| std::io::Write::write_all(&mut file, piece)).unwrap();
+    };
+    assert!(agrees(&learner, "model.json"));
+
+    let mut sensor = GasSensor::new(8);
+    let mut drifted = (0..).map(|_| sensor.read(1.0));
+    let mut bias = |learner: &Learner<4, 16, 64>| {
+        drifted
+            .by_ref()
+            .take(200)
+            .map(|it| learner.predict(&it.features).unwrap() - it.concentration)
+            .sum::<f32>()
+            / 200.0
+    };
+    let (before, mut sensor) = (bias(&learner), GasSensor::new(9));
+    for reading in (0..2000).map(|_| sensor.read(1.0)) {
+        learner.observe(&reading.features, reading.concentration).unwrap();
+        learner.step();
+    }
+    assert!(before > 10.0 && bias(&learner).abs() < 3.0);
+
+    save(&learner);
+    folder.wasd("export flash.bin --format json --out back.json");
+    assert!(agrees(&learner, "flash.bin") && agrees(&learner, "back.json"));
+    assert_eq!(
+        number(
+            &folder.json("evaluate back.json sensor.csv")["adversary"]["tolerances"][0][1]["absolute"]
+        ),
+        0.1
+    );
+
+    learner.start(&Config::new(GasSensor::FEATURES, "gas_ppm", GasSensor::TOLERANCES)).unwrap();
+    save(&learner);
+    assert!(folder.notices(1, "predict flash.bin sensor.csv").contains("warm-up"));
+    folder.write("flash.bin", &flash[..flash.len() - 1]);
+    assert!(folder.notices(1, "predict flash.bin sensor.csv").contains("cut short"));
+}

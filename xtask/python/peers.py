@@ -1,0 +1,145 @@
+"""Adversarial training as it is usually written: a fresh attack on each batch, then Adam.
+
+Under a cost this is WRM (Sinha, Namkoong and Duchi), and in a ball PGD training (Madry et al.).
+"""
+
+import json
+import math
+import time
+from pathlib import Path
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import torch
+
+from tables import Array, Table
+
+NEURONS, BATCH, MOST_STEPS = 50, 64, 8000
+RATE, OUTPUT_SCALE = 0.03, 0.3
+
+
+class Peer:
+    """The standardised rows, their batches and the starting network, which all peers share."""
+
+    def __init__(self, table: Table, kind: str, budget: float) -> None:
+        values, random = table.values(), np.random.default_rng(0)
+        self.boxed, self.budget = kind == "ball", budget
+        self.columns = list(zip(table.names, values.mean(0), values.std(0), strict=True))
+        standard = ((values - values.mean(0)) / values.std(0)).astype(np.float32)
+        self.x, self.y = standard[:, :-1], standard[:, -1]
+        epochs = [
+            random.permutation(len(values)) for _ in range(1 + MOST_STEPS * BATCH // len(values))
+        ]
+        self.batches = np.concatenate(epochs)[: MOST_STEPS * BATCH].reshape(MOST_STEPS, BATCH)
+        width = self.x.shape[1]
+        shapes = [((width, NEURONS), width**-0.5), ((NEURONS,), 0.5), ((NEURONS,), 0.3)]
+        self.start = [random.normal(0, size, shape).astype(np.float32) for shape, size in shapes]
+
+    def train(self, steps: int, ascents: int) -> list[Array]:
+        raise NotImplementedError
+
+    def fit(self, out: Path, steps: int, ascents: int) -> float:
+        """Save a model file, and return the seconds of training alone."""
+        begun = time.perf_counter()
+        slopes, biases, outputs = self.train(steps, ascents)
+        seconds = time.perf_counter() - begun
+        columns = [
+            {"name": name, "mean": mean, "scale": scale} for name, mean, scale in self.columns
+        ]
+        neurons = [
+            {"weight": OUTPUT_SCALE, "a": float(a), "b": b.tolist(), "bias": float(bias)}
+            for a, b, bias in zip(outputs, slopes.T, biases, strict=True)
+        ]
+        model = {"format": "wasd-model", "version": 1, "activation": "sigmoid", "loss": "squared"}
+        out.write_text(
+            json.dumps(
+                model | {"features": columns[:-1], "target": columns[-1], "neurons": neurons}
+            )
+        )
+        return seconds
+
+
+class Jax(Peer):
+    """The whole run is one compiled loop, and compiling it is not timed."""
+
+    def __init__(self, table: Table, kind: str, budget: float) -> None:
+        super().__init__(table, kind, budget)
+        self.arrays = jax.device_put((self.start, self.x, self.y, self.batches))
+        self.compiled = jax.jit(self.loop)
+        self.train(1, 1)
+
+    def train(self, steps: int, ascents: int) -> list[Array]:
+        return [np.asarray(part) for part in self.compiled(self.arrays, steps, ascents)]
+
+    def loop(self, arrays: jax.Array, steps: int, ascents: int) -> list[jax.Array]:
+        start, x, y, batches = arrays
+
+        def error(network: jax.Array, rows: jax.Array, targets: jax.Array) -> jax.Array:
+            slopes, biases, outputs = network
+            return jnp.sum(
+                (OUTPUT_SCALE * jax.nn.sigmoid(rows @ slopes + biases) @ outputs - targets) ** 2
+            )
+
+        def step(turn: int, state: tuple[Any, Any, Any]) -> tuple[Any, Any, Any]:
+            network, means, squares = state
+            rows, targets, budget = x[batches[turn]], y[batches[turn]], self.budget
+
+            def climb(_: int, moves: jax.Array) -> jax.Array:
+                uphill = jax.grad(error, argnums=1)(network, rows + moves, targets)
+                if self.boxed:
+                    stride = budget * jnp.minimum(2.5 / ascents, 1.0)
+                    return (moves + stride * jnp.sign(uphill)).clip(-budget, budget)
+                return moves / 2 + uphill / (4 * budget)
+
+            moves = jnp.zeros_like(rows)
+            if self.boxed:
+                moves = budget * (2 * jax.random.uniform(jax.random.key(turn), rows.shape) - 1)
+            slopes = jax.grad(error)(
+                network, rows + jax.lax.fori_loop(0, ascents, climb, moves), targets
+            )
+            means = [m + 0.1 * (g - m) for m, g in zip(means, slopes, strict=True)]
+            squares = [s + 0.001 * (g * g - s) for s, g in zip(squares, slopes, strict=True)]
+            unbias = jnp.sqrt(1 - 0.999 ** (turn + 1)) / (1 - 0.9 ** (turn + 1))
+            rate = RATE * unbias * jnp.cos(jnp.pi / 2 * (turn + 1) / steps) ** 2
+            parts = zip(network, means, squares, strict=True)
+            return [part - rate * m / (jnp.sqrt(s) + 1e-8) for part, m, s in parts], means, squares
+
+        zeros = [jnp.zeros_like(part) for part in start]
+        return list(jax.lax.fori_loop(0, steps, step, (start, zeros, zeros))[0])
+
+
+class Torch(Peer):
+    """Eager mode on one thread, with the fused optimiser."""
+
+    def train(self, steps: int, ascents: int) -> list[Array]:
+        torch.set_num_threads(1)
+        torch.manual_seed(0)
+        network = [torch.tensor(part, requires_grad=True) for part in self.start]
+        x, y, budget = torch.from_numpy(self.x), torch.from_numpy(self.y), self.budget
+        adam = torch.optim.Adam(network, RATE, fused=True)
+
+        def error(rows: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
+            hidden = torch.addmm(network[1], rows, network[0]).sigmoid()
+            return (OUTPUT_SCALE * hidden @ network[2] - targets).square().sum()
+
+        for turn, batch in enumerate(torch.from_numpy(self.batches[:steps]), 1):
+            rows, targets = x[batch], y[batch]
+            moves = (
+                budget * (2 * torch.rand_like(rows) - 1) if self.boxed else torch.zeros_like(rows)
+            )
+            for _ in range(ascents):
+                moved = (rows + moves).requires_grad_()
+                (uphill,) = torch.autograd.grad(error(moved, targets), moved)
+                if self.boxed:
+                    moves = (moves + budget * min(2.5 / ascents, 1) * uphill.sign()).clamp(
+                        -budget, budget
+                    )
+                else:
+                    moves = moves / 2 + uphill / (4 * budget)
+            adam.param_groups[0]["lr"] = RATE * math.cos(math.pi / 2 * turn / steps) ** 2
+            adam.zero_grad()
+            error(rows + moves, targets).backward()
+            adam.step()
+        return [part.detach().numpy() for part in network]
