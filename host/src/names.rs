@@ -1,12 +1,20 @@
 //! Finding a column by the name that a person typed.
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::{Error, Result};
 
-/// A name without what people vary freely: letter case, spacing, and the apostrophe that keeps a
+/// A name without what people vary freely: letter case, spacing, the encoding of accents, and the apostrophe that keeps a
 /// spreadsheet from reading it as a formula.
 pub(crate) fn fold(name: &str) -> String {
     let words = name.trim_start_matches('\'').split(|c: char| c.is_whitespace() || c == '_');
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").to_lowercase()
+    words
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
+        .to_lowercase()
+        .nfkc()
+        .collect()
 }
 
 /// The position of `wanted`: by its exact name, or else by its folded one.

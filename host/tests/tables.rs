@@ -90,6 +90,10 @@ fn a_file_that_trickles_in_reads_the_same() {
 #[test]
 fn names_match_whatever_their_case_and_mistakes_get_near_matches() {
     assert_eq!(read(CLEAN.replace("level", " LEVEL ")).data.target().name, "LEVEL");
+    assert!(
+        load("x,de\u{301}bit\n1,2\n".as_bytes(), &Format::default(), &Selection::target("Débit"))
+            .is_ok()
+    );
     assert!(refusal(CLEAN.replace("level", "levels")).contains("Did you mean \"levels\"?"));
     assert!(
         refusal(CLEAN.replace("flow", "Level").replace("level", "LEVEL"))
@@ -205,7 +209,8 @@ fn a_marker_of_missing_readings_is_never_learnt() {
 fn damage_gets_a_message_that_names_it() {
     let typo = long("temp,flow,level", |row, line| if row == 8 { "21,9O1,3".into() } else { line });
     let packed = gzip(typo.repeat(50).as_bytes());
-    let cases: [(&[u8], &str); 12] = [
+    let cases: [(&[u8], &str); 13] = [
+        (b"heat,flow,level\n1,20 l/s,3\n2,25 l/s,4\n", "If \"l/s\" is a unit"),
         (b"", "empty"),
         (b"flow,level\n", "no data rows"),
         (typo.as_bytes(), "line 10, column \"flow\": \"9O1\" is not a number"),

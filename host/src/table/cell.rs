@@ -45,6 +45,17 @@ pub(super) fn is_blank(cell: &[u8]) -> bool {
         && clean(cell).chars().all(|c| matches!(c, ',' | ';'))
 }
 
+/// What stands before or after the number in a cell such as `12.5 %` or `$40`.
+pub(super) fn unit(text: &str) -> Option<&str> {
+    let bare = text
+        .trim_start_matches(['$', '€', '£', '¥'])
+        .trim_end_matches(|c: char| !c.is_ascii_digit());
+    let (before, after) = text.split_once(bare)?;
+    let unit = if before.is_empty() { after } else { before }.trim();
+    (Cell::parse(bare.as_bytes()).is_number() && (1..=8).contains(&unit.chars().count()))
+        .then_some(unit)
+}
+
 impl Cell {
     #[inline]
     pub fn parse(cell: &[u8]) -> Self {

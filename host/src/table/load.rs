@@ -121,7 +121,10 @@ fn gather(reader: &mut Reader, positions: &[usize]) -> Result<Vec<Gathered>> {
                     column.push(rows, number);
                 }
                 Cell::Missing => {}
-                cell => column.reject(cell == Cell::Text, || reader.not_a_number(at)),
+                cell => column
+                    .reject((cell == Cell::Text).then(|| reader.text(at)).as_deref(), || {
+                        reader.not_a_number(at)
+                    }),
             }
         }
         rows += 1;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::{Chain, Cursor, Read};
 
-use super::cell::{Cell, clean, is_blank};
+use super::cell::{Cell, clean, is_blank, unit};
 use super::layout::{DELIMITERS, Layout};
 use super::records::{Record, Records};
 use super::sample::sample;
@@ -141,9 +141,11 @@ impl<'a> Reader<'a> {
 
     /// What a user should know about how the file has been read so far.
     pub fn notes(&self) -> Vec<String> {
-        let mut notes = Vec::from_iter(
-            self.sheet.iter().map(|sheet| format!("read the sheet {}", names::quote(sheet))),
-        );
+        let mut notes: Vec<_> = self
+            .sheet
+            .iter()
+            .map(|sheet| format!("read the sheet {}", names::quote(sheet)))
+            .collect();
         match self.remarks {
             (0, _) => {}
             (1, line) => notes.push(format!("passed over line {line}, which is not data")),
@@ -194,6 +196,14 @@ impl<'a> Reader<'a> {
         let text = self.text(column);
         if Cell::parse(text.as_bytes()).is_number() {
             self.at_cell(column, "is not a finite number within ±1e100")
+        } else if let Some(unit) = unit(&text) {
+            self.at_cell(
+                column,
+                &format!(
+                    "is not a number. If {} is a unit, move it to the header",
+                    names::quote(unit)
+                ),
+            )
         } else {
             self.at_cell(column, "is not a number. Correct it or, if it marks a missing reading, give it to --missing")
         }

@@ -1,5 +1,6 @@
 //! Telling columns of readings from text, dates and indices.
 
+use super::cell::unit;
 use crate::{Error, Result, Series, names};
 
 /// Words that name an index or a time stamp.
@@ -14,12 +15,22 @@ pub(super) struct Gathered {
     values: Vec<f64>,
     numbers: usize,
     texts: usize,
+    /// What its first text would be measured in, for as long as all the others agree.
+    unit: Option<String>,
     first_fault: Option<Error>,
 }
 
 impl Gathered {
     pub fn new(name: String, unnamed: bool) -> Self {
-        Self { name, unnamed, values: Vec::new(), numbers: 0, texts: 0, first_fault: None }
+        Self {
+            name,
+            unnamed,
+            values: Vec::new(),
+            numbers: 0,
+            texts: 0,
+            unit: None,
+            first_fault: None,
+        }
     }
 
     #[inline]
@@ -31,9 +42,14 @@ impl Gathered {
         self.numbers += 1;
     }
 
-    /// Records a cell that is text or is not finite.
-    pub fn reject(&mut self, is_text: bool, fault: impl FnOnce() -> Error) {
-        *if is_text { &mut self.texts } else { &mut self.numbers } += 1;
+    /// Records a cell that is text or, given none, one that is not finite.
+    pub fn reject(&mut self, text: Option<&str>, fault: impl FnOnce() -> Error) {
+        match text {
+            Some(text) if self.texts == 0 => self.unit = unit(text).map(Into::into),
+            Some(text) => drop(self.unit.take_if(|first| unit(text) != Some(first))),
+            None => self.numbers += 1,
+        }
+        self.texts += usize::from(text.is_some());
         self.first_fault.get_or_insert_with(fault);
     }
 
@@ -62,10 +78,12 @@ impl Gathered {
         let steps = || self.values.windows(2).map(|pair| pair[1] - pair[0]);
         if self.numbers + self.texts == 0 {
             Some("empty")
-        } else if self.texts > 4 * self.numbers {
+        } else if self.texts > 4 * self.numbers && self.unit.is_none() {
             Some("text or dates")
         } else if self.unnamed {
             Some("no name")
+        } else if self.numbers == 0 {
+            None
         } else if named(&TIME_WORDS) && self.is_time_stamp() {
             Some("time stamps")
         } else if named(&INDEX_WORDS) && self.is_distinct_whole_numbers() {
