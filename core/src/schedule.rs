@@ -48,6 +48,18 @@ impl<T: Real> Schedule<T> {
         }
     }
 
+    /// The same schedule, `factor` times as fast.
+    pub fn scaled(self, factor: T) -> Self {
+        match self {
+            Self::Constant(rate) => Self::Constant(rate * factor),
+            Self::Harmonic(start) => Self::Harmonic(start * factor),
+            Self::InverseSquare { start, floor, steps } => {
+                Self::InverseSquare { start: start * factor, floor: floor * factor, steps }
+            }
+            Self::Ramp { peak, steps } => Self::Ramp { peak: peak * factor, steps },
+        }
+    }
+
     /// Whether its rate is from 0 to 1e6 and it has at least one step.
     #[inline(never)]
     pub(crate) fn is_valid(self) -> bool {

@@ -3,6 +3,8 @@ use crate::{Game, Real, Schedule};
 /// How the players move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
 pub enum Method {
     /// The adversary moves first, by steps fitted to its budget, and redraws each row's lightest
     /// particle; the learner answers with Adam.

@@ -154,6 +154,22 @@ impl fmt::Display for Adversary {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tolerances(pub Vec<(String, Tolerance<f64>)>);
 
+impl Tolerances {
+    /// Reads one width: `0.5`, `2%` or `30+3%`.
+    ///
+    /// # Errors
+    /// If it is anything else.
+    pub fn parse_width(text: &str) -> Result<Tolerance<f64>> {
+        let refusal = || {
+            Error::Data(format!(
+                "{} is not a tolerance such as 0.5, 2% or 30+3%",
+                names::quote(text)
+            ))
+        };
+        parse_amount(text).ok_or_else(refusal)
+    }
+}
+
 impl FromStr for Tolerances {
     type Err = Error;
 
@@ -163,13 +179,7 @@ impl FromStr for Tolerances {
         // A name runs to its `=`, so it may hold commas.
         while let Some((name, after)) = rest.split_once('=') {
             let (amount, next) = after.split_once(',').unwrap_or((after, ""));
-            let Some(tolerance) = parse_amount(amount) else {
-                let amount = names::quote(amount);
-                return Err(Error::Data(format!(
-                    "{amount} is not a tolerance such as 0.5, 2% or 30+3%"
-                )));
-            };
-            tolerances.push((name.trim().to_owned(), tolerance));
+            tolerances.push((name.trim().to_owned(), Self::parse_width(amount)?));
             rest = next;
         }
         if tolerances.is_empty() || !rest.is_empty() {

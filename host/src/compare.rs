@@ -25,6 +25,9 @@ pub enum Holdout<'a> {
 }
 
 impl<'a> Holdout<'a> {
+    /// The share that is held out unless another is asked for.
+    pub const USUAL_SHARE: f64 = 0.2;
+
     /// The rows to train on and to test on, or `None` if there are too few for both.
     pub fn split(self, data: &'a Dataset, seed: u64) -> Option<Split<'a>> {
         let kept = |share: f64| {
@@ -55,7 +58,7 @@ pub struct Split<'a> {
     /// To test on.
     pub test: Sample<'a>,
     /// Where the test rows came from, in words.
-    pub how: &'static str,
+    how: &'static str,
 }
 
 /// One model's results on the test rows.
@@ -96,6 +99,11 @@ impl Split<'_> {
             contenders.push(("robust network".into(), Some(options.adversary.clone())));
         }
         self.contest(contenders, options, progress)
+    }
+
+    /// Says which rows a comparison was on, and against what.
+    pub fn caption(&self, comparison: &Comparison) -> String {
+        format!("On {} rows {}, against {}", self.test.len(), self.how, comparison.adversary)
     }
 
     /// Networks trained for budgets from nothing to four times that of `options`, all under the

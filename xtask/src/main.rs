@@ -4,6 +4,9 @@ mod cross;
 mod firmware;
 mod setup;
 mod test;
+mod web;
+
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Parser;
@@ -32,9 +35,18 @@ enum Task {
         #[arg(long)]
         board: String,
     },
+    /// Build the browser playground, and serve it on this machine
+    Web {
+        /// Write the static site here instead
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+        /// The port to serve on
+        #[arg(long, default_value_t = 8080, conflicts_with = "out")]
+        port: u16,
+    },
     /// Measure speed, accuracy and memory beside JAX and PyTorch
     Bench {
-        /// Run only these: kernel, race, accuracy, memory, proofs, gap, methods
+        /// Run only these: kernel, race, accuracy, memory, proofs, gap, methods, web
         parts: Vec<String>,
     },
 }
@@ -53,10 +65,15 @@ fn main() -> Result<()> {
         }
         Task::Firmware { board, .. } => firmware::demo(&shell, &board),
         Task::Flash { board } => firmware::flash(&shell, &board),
+        Task::Web { out: Some(out), .. } => web::build(&shell, &std::path::absolute(out)?),
+        Task::Web { port, .. } => web::serve(&shell, port),
         Task::Bench { mut parts } => {
             let all = parts.is_empty();
             if all || parts.extract_if(.., |part| part == "kernel").count() > 0 {
                 cmd!(shell, "cargo bench --package wasd-core --bench kernel").run()?;
+            }
+            if all || parts.extract_if(.., |part| part == "web").count() > 0 {
+                web::bench(&shell)?;
             }
             if all || !parts.is_empty() {
                 let python = setup::python(&shell, "bench")?;

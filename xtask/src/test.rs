@@ -3,7 +3,7 @@
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::{cross, firmware, setup};
+use crate::{cross, firmware, setup, web};
 
 const CORE_TARGETS: [&str; 4] =
     ["thumbv7em-none-eabihf", "thumbv6m-none-eabi", "aarch64-unknown-none", cross::WASM];
@@ -18,11 +18,8 @@ pub fn all(shell: &Shell) -> Result<()> {
 
     cmd!(shell, "cargo fmt --all --check").run()?;
     cmd!(shell, "cargo fmt --check --manifest-path firmware-demo/Cargo.toml").run()?;
-    cmd!(
-        shell,
-        "cargo clippy --locked --workspace --all-targets --features wasd-core/defmt -- -D warnings"
-    )
-    .run()?;
+    cmd!(shell, "cargo clippy --locked --workspace --all-targets --all-features -- -D warnings")
+        .run()?;
     cmd!(shell, "cargo doc --locked --workspace --no-deps")
         .env("RUSTDOCFLAGS", "-D warnings")
         .run()?;
@@ -47,5 +44,6 @@ pub fn all(shell: &Shell) -> Result<()> {
     cross::cargo(shell, "build", cross::WASM)?
         .args(["--release", "--package", "wasd", "--no-default-features"])
         .run()?;
+    web::test(shell)?;
     firmware::test(shell)
 }

@@ -21,11 +21,11 @@ const REPEATS: u32 = 200;
 const COUNTER_MASK: u32 = 0x00FF_FFFF;
 
 /// The counter's ticks for each call of `work`.
-fn ticks(mut work: impl FnMut()) -> f32 {
+fn ticks<R>(mut work: impl FnMut() -> R) -> f32 {
     // Each call is timed alone, so that the 24-bit counter cannot wrap twice.
     let once = |_| {
         let start = SYST::get_current();
-        work();
+        black_box(work());
         start.wrapping_sub(SYST::get_current()) & COUNTER_MASK
     };
     (0..REPEATS).map(once).sum::<u32>() as f32 / REPEATS as f32
@@ -58,23 +58,13 @@ fn main() -> ! {
         learner.step();
     }
     let reading = sensor.read(0.0);
-    report(
-        "instructions_per_sample",
-        ticks(|| _ = black_box(black_box(&mut *learner).step())) / 16.0,
-    );
-    report(
-        "instructions_per_prediction",
-        ticks(|| _ = black_box(black_box(&*learner).predict(black_box(&reading.features)))),
-    );
-    report(
-        "instructions_per_range",
-        ticks(|| _ = black_box(black_box(&*learner).range(black_box(&reading.features)))),
-    );
+    let features = || black_box(&reading.features);
+    report("instructions_per_sample", ticks(|| black_box(&mut *learner).step()) / 16.0);
+    report("instructions_per_prediction", ticks(|| black_box(&*learner).predict(features())));
+    report("instructions_per_range", ticks(|| black_box(&*learner).range(features())));
     report(
         "instructions_per_observation",
-        ticks(|| {
-            _ = black_box(learner.observe(black_box(&reading.features), reading.concentration))
-        }),
+        ticks(|| learner.observe(features(), reading.concentration)),
     );
 
     // A step of the paper's method is one fused pass for each particle, with its move.
@@ -88,9 +78,6 @@ fn main() -> ! {
             1.0
         ));
     }
-    report(
-        "instructions_per_particle_pass",
-        ticks(|| _ = black_box(black_box(&mut *solver).step())) / 128.0,
-    );
+    report("instructions_per_particle_pass", ticks(|| black_box(&mut *solver).step()) / 128.0);
     board::finish()
 }

@@ -30,15 +30,7 @@ impl FitReport<'_> {
     pub fn page(&self) -> Result<Page> {
         let Self { split, comparison, .. } = *self;
         let rows = split.test.clone().at_most(MOST_ROWS);
-        let mut results = Section::new(
-            "Results",
-            format!(
-                "On {} rows {}, against {}.",
-                split.test.len(),
-                split.how,
-                comparison.adversary
-            ),
-        );
+        let mut results = Section::new("Results", split.caption(comparison) + ".");
         results.paragraphs.extend(comparison.verdict());
         let mut sections = vec![
             results.with_table(comparison.table()),

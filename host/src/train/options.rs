@@ -45,6 +45,8 @@ pub struct Options {
     pub epochs: Option<u32>,
     /// The kind of step.
     pub method: Method,
+    /// Multiplies the rate at which both players shift weight. At 0, particles only move.
+    pub weight_rate: f64,
     /// The time average to keep.
     pub average: Average,
     /// How strongly parameters are drawn to 0; by default, chosen by cross-validation where the
@@ -70,6 +72,7 @@ impl Default for Options {
             ascent_steps: 1,
             epochs: None,
             method: Method::default(),
+            weight_rate: 1.0,
             average: Average::default(),
             prior: None,
             precision: Precision::default(),
@@ -92,6 +95,11 @@ impl Options {
     /// Names the first option that is out of range.
     pub fn validate(&self) -> Result<()> {
         self.adversary.validate()?;
+        SettingError::unless(
+            (0.0..=1e3).contains(&self.weight_rate),
+            "weight_rate",
+            "must be from 0 to 1000",
+        )?;
         self.settings::<f64>(1).validate()?;
         limits::check_network(1, self.neurons)?;
         limits::check_particles(1, self.particles)?;
@@ -104,10 +112,13 @@ impl Options {
     pub(crate) fn settings<T: Real>(&self, steps: u32) -> Settings<T> {
         let Self { activation, loss, move_labels, ascent_steps, seed, .. } = *self;
         let game = Game { activation, loss, adversary: self.adversary.in_core(), move_labels };
-        let settings = match self.method {
+        let mut settings = match self.method {
             Method::Adaptive => Settings::new(game, steps),
             Method::Paper => Settings::paper(game, ascent_steps),
         };
+        for rates in [&mut settings.descent, &mut settings.ascent] {
+            rates.weight = rates.weight.scaled(T::of(self.weight_rate));
+        }
         Settings { ascent_steps, seed, prior: self.prior.map_or(settings.prior, T::of), ..settings }
     }
 }

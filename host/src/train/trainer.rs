@@ -49,6 +49,27 @@ impl<T: Real> Trainer<T> {
         })
     }
 
+    /// Starts a new run from this one's network, in the same units, on other rows of the same columns.
+    ///
+    /// # Errors
+    /// If an option is out of range or does not suit the data.
+    pub fn on_new_rows(&self, sample: &Sample, options: &Options) -> Result<Self> {
+        options.validate()?;
+        let fresh = Model::untrained(sample, options)?;
+        let mut start = Model { network: convert(self.network.view()), ..self.start.clone() };
+        if fresh.features.len() != start.features.len()
+            || (fresh.activation, fresh.loss) != (start.activation, start.loss)
+        {
+            return Err(Error::Data(
+                "a run can go on only with the same features, activation and loss".into(),
+            ));
+        }
+        start.features.iter_mut().zip(fresh.features).for_each(|(old, new)| old.range = new.range);
+        (start.target.range, start.adversary, start.move_labels) =
+            (fresh.target.range, fresh.adversary, fresh.move_labels);
+        Self::continuing(start, sample, options, |settings, _| settings)
+    }
+
     /// Trains on from `start`, in its units, under settings that `adjust`, told the steps, may change.
     pub(crate) fn continuing(
         start: Model,
@@ -145,7 +166,6 @@ impl<T: Real> Trainer<T> {
     /// # Errors
     /// None are expected: the settings are derived from valid ones.
     pub fn settle_adversary(&mut self) -> Result<()> {
-        const EPOCHS: u32 = 12;
         const ASCENT_STEPS: u32 = 8;
         let settings = *self.dynamics.settings();
         if settings.method == Method::Paper
@@ -155,7 +175,9 @@ impl<T: Real> Trainer<T> {
             return Ok(());
         }
         let batches = self.plan.batches as u32;
-        let position = Schedule::Ramp { peak: T::ONE, steps: (EPOCHS + 2) * batches };
+        // A small table leaves the network more room to be wrong far away, and is quicker to search.
+        let epochs = (100_000 / self.store.len()).clamp(8, 200) as u32;
+        let position = Schedule::Ramp { peak: T::ONE, steps: (epochs + 2) * batches };
         let ascent = Rates { position, ..settings.ascent };
         self.dynamics = self.dynamics.resume(Settings {
             ascent_steps: ASCENT_STEPS,
@@ -163,7 +185,7 @@ impl<T: Real> Trainer<T> {
             seed: !settings.seed,
             ..settings
         })?;
-        for _ in 0..EPOCHS * batches {
+        for _ in 0..epochs * batches {
             let batch = self.next_batch();
             let (tally, mut gradient) =
                 self.visits.visit(&self.dynamics, self.network.view(), &mut self.store, batch);

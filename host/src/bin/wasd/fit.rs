@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use wasd::report::FitReport;
 use wasd::table::Selection;
 use wasd::{
-    Activation, Average, Comparison, Dataset, Gap, Holdout, Loss, Method, Model, Options,
+    Activation, Average, Comparison, Dataset, Gap, Holdout, Isa, Loss, Method, Model, Options,
     Precision, Split,
 };
 
@@ -55,7 +55,7 @@ struct Reporting {
     #[arg(long, value_enum, default_value_t = HoldoutRows::Random)]
     holdout: HoldoutRows,
     /// The share of the rows to hold out
-    #[arg(long, value_name = "F", default_value_t = 0.2)]
+    #[arg(long, value_name = "F", default_value_t = Holdout::USUAL_SHARE)]
     holdout_share: f64,
     /// Test on this table instead
     #[arg(long, value_name = "FILE", conflicts_with_all = ["holdout", "holdout_share"])]
@@ -112,6 +112,9 @@ struct Training {
     /// Paper is its Algorithm 1 to the letter, which learns slowly
     #[arg(long, default_value = "adaptive", value_parser = one_of(&[("adaptive", Method::Adaptive), ("paper", Method::Paper)]))]
     method: Method,
+    /// Multiplies the rate at which both players shift weight
+    #[arg(long, value_name = "F", default_value_t = 1.0)]
+    weight_rate: f64,
     /// The time average to save
     #[arg(long, default_value = "none", value_parser = one_of(&[
         ("none", Average::None), ("weights", Average::Weights), ("resample", Average::Resample(8)),
@@ -126,9 +129,20 @@ struct Training {
     /// The float to train in
     #[arg(long, default_value = "f32", value_parser = one_of(&[("f32", Precision::F32), ("f64", Precision::F64)]))]
     precision: Precision,
+    /// The instruction set to train on, such as avx2 or scalar: the same one gives the same model on any machine
+    #[arg(long, value_name = "NAME", default_value = "best", value_parser = instruction_set)]
+    isa: Isa,
     /// Keys every random draw
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
+}
+
+fn instruction_set(name: &str) -> Result<Isa, String> {
+    let named = Isa::available().find(|isa| isa.name().eq_ignore_ascii_case(name));
+    let names = || Isa::available().map(Isa::name).collect::<Vec<_>>().join(", ");
+    named
+        .or((name == "best").then(Isa::best))
+        .ok_or_else(|| format!("this processor has {}", names()))
 }
 
 /// What was found out, beside the model.
@@ -214,10 +228,12 @@ impl Fit {
             epochs,
             move_labels,
             method,
+            weight_rate,
             average,
             kept,
             prior,
             precision,
+            isa,
             seed,
         } = self.training;
         let average = match (average, kept) {
@@ -239,11 +255,12 @@ impl Fit {
             ascent_steps,
             epochs,
             method,
+            weight_rate,
             average,
             prior,
             precision,
+            isa,
             seed,
-            ..Options::default()
         };
         options.validate()?;
         Ok(options)
@@ -271,14 +288,7 @@ impl Fit {
     ) -> Result<String, std::fmt::Error> {
         let mut text = String::new();
         if let Some((split, comparison)) = &findings.tested {
-            writeln!(
-                text,
-                "On {} rows {}, against {}:\n\n{}",
-                split.test.len(),
-                split.how,
-                comparison.adversary,
-                comparison.table()
-            )?;
+            writeln!(text, "{}:\n\n{}", split.caption(comparison), comparison.table())?;
             writeln!(
                 text,
                 "{}",

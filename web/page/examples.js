@@ -1,0 +1,60 @@
+// The built-in data sets. Each lies within the stage, which runs from -EXTENT to EXTENT.
+
+export const EXTENT = 2.5;
+
+/**
+ * @typedef {{features: number[], target: number}} Point
+ * @typedef {{points: Point[], classes: boolean}} Example
+ */
+
+/** The same noise on every visit, uniform from -1 to 1. */
+function noise() {
+  let state = 12345;
+  return () => {
+    state = (state * 16807) % 2147483647;
+    return (2 * state) / 2147483647 - 1;
+  };
+}
+
+/**
+ * @param {number} count
+ * @param {boolean} classes
+ * @param {(share: number, draw: () => number, at: number) => number[]} row features, then the target
+ * @returns {Example}
+ */
+function example(count, classes, row) {
+  const draw = noise();
+  const rows = Array.from({ length: count }, (_, at) => row(at / (count - 1), draw, at));
+  return { classes, points: rows.map((it) => ({ features: it.slice(0, -1), target: it.at(-1) ?? 0 })) };
+}
+
+/** @type {Record<string, () => Example>} */
+export const EXAMPLES = {
+  cliff: () =>
+    example(26, false, (share, draw) => {
+      const x = 4.2 * share - 2.1 + 0.04 * draw();
+      return [x, 1.05 * Math.tanh(14 * (x + 0.55)) - 0.75 * Math.tanh(9 * (x - 1.05)) - 0.55 + 0.12 * draw()];
+    }),
+  wave: () =>
+    example(40, false, (share, draw) => {
+      const x = 4.2 * share - 2.1;
+      return [x, 1.3 * Math.sin(0.62 * (x + 2.1) ** 2) + 0.1 * draw()];
+    }),
+  three: () => example(3, false, (share, _, at) => [3 * share - 1.5, at === 1 ? 1 : -1]),
+  moons: () =>
+    example(60, true, (share, draw, at) => {
+      const [side, angle] = [at % 2 ? 1 : -1, Math.PI * share];
+      const [x, y] = [1.35 * Math.cos(angle) - 0.68, 1.75 * Math.sin(angle) - 0.4];
+      return [side * x + 0.16 * draw(), side * y + 0.16 * draw(), at % 2];
+    }),
+  ring: () =>
+    example(60, true, (_, draw, at) => {
+      const [radius, angle] = [at % 2 ? 0.6 + 0.45 * draw() : 1.75 + 0.4 * draw(), 1.2 * at];
+      return [radius * Math.cos(angle), radius * Math.sin(angle), at % 2];
+    }),
+  hills: () =>
+    example(64, false, (_, draw, at) => {
+      const [x, y] = [0.57 * (at % 8) - 2 + 0.2 * draw(), 0.57 * Math.floor(at / 8) - 2 + 0.2 * draw()];
+      return [x, y, 0.5 + 0.5 * Math.sin(1.5 * x) * Math.cos(1.5 * y)];
+    }),
+};

@@ -1,0 +1,5 @@
+import { OwnFile } from "./own-file.js";
+import { Playground } from "./playground.js";
+
+new Playground();
+new OwnFile();

@@ -1,0 +1,181 @@
+//! One run of the game, stepped by the page.
+
+use serde::Deserialize;
+use wasd::{Activation, Adversary, Bounds, Dataset, Gap, Loss, Method, Options, Series, Trainer};
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = r#"
+/** Distances are in standard deviations of each feature. */
+export type Adversary =
+  | "none"
+  | { radius: number }
+  | { cost: number }
+  | { ball: { radius: number; norm: "infinity" | "two" } };
+
+/** What is left out is as in `wasd fit`. */
+export interface Settings {
+  adversary?: Adversary;
+  activation?: "sigmoid" | "relu" | "squared-relu";
+  loss?: "squared" | "logistic";
+  method?: "adaptive" | "paper";
+  neurons?: number;
+  particles?: number;
+  epochs?: number;
+  weightRate?: number;
+  prior?: number;
+  seed?: number;
+}
+"#;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Settings {
+    adversary: Option<Adversary>,
+    activation: Option<Activation>,
+    loss: Option<Loss>,
+    method: Option<Method>,
+    neurons: Option<usize>,
+    particles: Option<usize>,
+    epochs: Option<u32>,
+    weight_rate: Option<f64>,
+    prior: Option<f64>,
+    seed: Option<u32>,
+}
+
+impl From<Settings> for Options {
+    fn from(given: Settings) -> Self {
+        let usual = Self::default();
+        Self {
+            adversary: given.adversary.unwrap_or_default(),
+            activation: given.activation.unwrap_or_default(),
+            loss: given.loss.unwrap_or_default(),
+            method: given.method.unwrap_or_default(),
+            neurons: given.neurons.unwrap_or(usual.neurons),
+            particles: given.particles.unwrap_or(usual.particles),
+            epochs: given.epochs,
+            weight_rate: given.weight_rate.unwrap_or(usual.weight_rate),
+            prior: given.prior,
+            seed: given.seed.unwrap_or_default().into(),
+            ..usual
+        }
+    }
+}
+
+/// A learner and an adversary on some rows. Rows and points are flat arrays, one after another,
+/// in their own units. Bad input throws an `Error`, and leaves the game as it was.
+#[wasm_bindgen]
+pub struct Game {
+    data: Dataset,
+    options: Options,
+    trainer: Trainer<f32>,
+}
+
+#[wasm_bindgen]
+#[allow(clippy::missing_errors_doc, reason = "the type's own comment says what is thrown")]
+impl Game {
+    /// Sets both players at their start. `features` holds the same number of values for each target.
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        features: &[f64],
+        targets: &[f64],
+        #[wasm_bindgen(unchecked_param_type = "Settings")] settings: JsValue,
+    ) -> Result<Game, JsError> {
+        let options = serde_wasm_bindgen::from_value::<Settings>(settings)?.into();
+        let data = dataset(features, targets)?;
+        Ok(Self { trainer: Trainer::new(&data.all(), &options)?, data, options })
+    }
+
+    /// Starts the schedule again on other rows, from the network as it stands.
+    #[wasm_bindgen(js_name = setRows)]
+    pub fn set_rows(&mut self, features: &[f64], targets: &[f64]) -> Result<(), JsError> {
+        let data = dataset(features, targets)?;
+        self.trainer = self.trainer.on_new_rows(&data.all(), &self.options)?;
+        self.data = data;
+        Ok(())
+    }
+
+    /// The steps that the schedule has left.
+    #[wasm_bindgen(getter, js_name = stepsLeft)]
+    pub fn steps_left(&self) -> u32 {
+        self.trainer.total_steps().saturating_sub(self.trainer.dynamics().steps())
+    }
+
+    /// Takes up to `count` steps, and returns their mean loss on the moved rows, or NaN if none was left.
+    pub fn step(&mut self, count: u32) -> f64 {
+        let count = count.min(self.steps_left());
+        (0..count).map(|_| f64::from(self.trainer.step().mean_loss())).sum::<f64>()
+            / f64::from(count)
+    }
+
+    /// A prediction for each point.
+    pub fn predict(&self, points: &[f64]) -> Result<Vec<f64>, JsError> {
+        Ok(self.trainer.model().predict(self.whole(points)?))
+    }
+
+    /// The proven low and high for each point, over its ball. More `splits` tighten them.
+    pub fn range(&self, points: &[f64], splits: u16) -> Result<Vec<f64>, JsError> {
+        let model = self.trainer.model();
+        let bounds = Bounds::new(&model, &self.options.adversary)?.with_splits(Some(splits.into()));
+        Ok(bounds.predict(self.whole(points)?).into_flattened())
+    }
+
+    /// For each of the adversary's particles: its row, its weight within that row, and its features.
+    pub fn particles(&mut self) -> Vec<f64> {
+        let (model, mut numbers) = (self.trainer.model(), Vec::new());
+        for particle in self.trainer.strategy().particles() {
+            let columns = self.data.features().iter().zip(model.features()).zip(particle.moves);
+            numbers.extend([particle.row as f64, particle.weight]);
+            numbers.extend(columns.map(|((series, feature), step)| {
+                series.values[particle.row] + step * feature.scale.scale
+            }));
+        }
+        numbers
+    }
+
+    /// For each neuron, in standard units: its weight, `a`, its bias, and `b`.
+    pub fn neurons(&self) -> Vec<f64> {
+        let (model, mut numbers) = (self.trainer.model(), Vec::new());
+        let network = model.network();
+        for ((_, b, bias), (&weight, &a)) in
+            network.iter().zip(network.weights.iter().zip(network.neurons.a))
+        {
+            numbers.extend([weight, a, bias].iter().chain(b));
+        }
+        numbers
+    }
+
+    /// An estimate of the Nash gap: what the two players could still gain, each moving alone.
+    pub fn gap(&mut self) -> Result<f64, JsError> {
+        Ok(Gap::estimate(&self.trainer.model(), &self.trainer.strategy(), &self.data)?.total())
+    }
+
+    /// The model file, with features named `x1`, `x2` and so on. It throws if training has diverged.
+    pub fn model(&mut self) -> Result<String, JsError> {
+        let mut file = Vec::new();
+        self.trainer.finish()?.write(&mut file)?;
+        Ok(String::from_utf8(file)?)
+    }
+
+    fn whole<'a>(&self, points: &'a [f64]) -> Result<&'a [f64], JsError> {
+        let is_whole = points.len().is_multiple_of(self.data.features().len());
+        is_whole
+            .then_some(points)
+            .ok_or_else(|| JsError::new("each point needs a value for every feature"))
+    }
+}
+
+fn dataset(features: &[f64], targets: &[f64]) -> Result<Dataset, JsError> {
+    if targets.is_empty() || !features.len().is_multiple_of(targets.len()) {
+        return Err(JsError::new("each target needs the same number of features"));
+    }
+    let width = features.len() / targets.len();
+    let column = |at: usize| {
+        Series::new(format!("x{}", at + 1), features.iter().copied().skip(at).step_by(width))
+    };
+    Ok(Dataset::new(
+        (0..width).map(column).collect(),
+        Series::new("y", targets.iter().copied()),
+        None,
+    )?)
+}
