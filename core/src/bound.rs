@@ -27,17 +27,19 @@ pub struct Band<T, const B: usize> {
 }
 
 impl<T: Real, const B: usize> Boxes<'_, T, B> {
-    /// The planes round the network in each box. `slopes` has a column for each feature, and `B`
-    /// is a multiple of 16.
+    /// The planes round the network in each box. `slopes` and `slack` have a column for each
+    /// feature, and `B` is a multiple of 16. `slack` gets how much of the gap between the planes is
+    /// due to each unit of that feature's width, which tells a search where to split.
     pub fn band(
         self,
         isa: Isa,
         activation: Activation,
         network: Network<&[T]>,
         slopes: &mut [[T; B]],
+        slack: &mut [[T; B]],
     ) -> Band<T, B> {
         const { assert!(B.is_multiple_of(16), "a column must hold a multiple of 16 numbers") };
-        on_lanes!(isa, lanes => self.relax(lanes, activation, network, slopes))
+        on_lanes!(isa, lanes => self.relax(lanes, activation, network, slopes, slack))
     }
 
     #[inline(always)]
@@ -47,11 +49,15 @@ impl<T: Real, const B: usize> Boxes<'_, T, B> {
         activation: Activation,
         network: Network<&[T]>,
         slopes: &mut [[T; B]],
+        slack: &mut [[T; B]],
     ) -> Band<T, B> {
         let mut band = Band { low: [T::ZERO; B], high: [T::ZERO; B] };
+        let mut stage = [[T::ZERO; B]; 4];
         slopes.fill([T::ZERO; B]);
+        slack.fill([T::ZERO; B]);
         for (output, b, bias) in network.iter() {
             let length = self.balls.map_or(T::ZERO, |_| b.iter().map(|&b| b * b).sum::<T>().sqrt());
+            // Three short loops overlap their long chains of dependent operations; one would not.
             for at in lanes.packs::<B>() {
                 let input = dot(lanes, b, self.centres, at, |b| b) + lanes.splat(bias);
                 let reach = dot(lanes, b, self.widths, at, T::abs);
@@ -62,21 +68,52 @@ impl<T: Real, const B: usize> Boxes<'_, T, B> {
                     low = low.max(input - reach);
                     high = high.min(input + reach).max(low);
                 }
-                let (slope, mut under, mut over) = lines(activation, input, low, high);
+                for (pack, column) in [input, reach, low, high].into_iter().zip(&mut stage) {
+                    pack.store(column, at);
+                }
+            }
+            for at in lanes.packs::<B>() {
+                let [input, reach, low, high] = &mut stage;
+                let (slope, mut under, mut over) = lines(
+                    activation,
+                    lanes.load(input, at),
+                    lanes.load(low, at),
+                    lanes.load(high, at),
+                );
                 if output < T::ZERO {
                     (under, over) = (over, under);
                 }
                 let output = lanes.splat(output);
                 under.mul_add(output, lanes.load(&band.low, at)).store(&mut band.low, at);
                 over.mul_add(output, lanes.load(&band.high, at)).store(&mut band.high, at);
-                for (column, &b) in slopes.iter_mut().zip(b) {
-                    (slope * output)
-                        .mul_add(lanes.splat(b), lanes.load(column, at))
-                        .store(column, at);
-                }
+                (slope * output).store(input, at);
+                ((over - under) * output / lanes.load(reach, at).max(output.constant(1e-20)))
+                    .store(reach, at);
             }
+            let [neuron_slopes, gaps, ..] = &stage;
+            add_outer_product(lanes, slopes, b, neuron_slopes, |b| b);
+            add_outer_product(lanes, slack, b, gaps, T::abs);
         }
         band
+    }
+}
+
+/// Adds `column` times each mapped factor to that factor's column of `sums`.
+#[inline(always)]
+fn add_outer_product<T: Real, L: Lanes<T>, const B: usize>(
+    lanes: L,
+    sums: &mut [[T; B]],
+    factors: &[T],
+    column: &[T; B],
+    map: impl Fn(T) -> T,
+) {
+    for (sums, &factor) in sums.iter_mut().zip(factors) {
+        for at in lanes.packs::<B>() {
+            lanes
+                .load(column, at)
+                .mul_add(lanes.splat(map(factor)), lanes.load(sums, at))
+                .store(sums, at);
+        }
     }
 }
 
@@ -140,7 +177,8 @@ impl<T: Real> Network<&[T]> {
         let boxes =
             Boxes::<T, 1> { centres: row.as_chunks().0, widths: widths.as_chunks().0, balls: None };
         let mut slopes = [[T::ZERO]; FEATURES];
-        let Band { low: [low], high: [high] } = boxes.relax(Scalar, activation, self, &mut slopes);
+        let Band { low: [low], high: [high] } =
+            boxes.relax(Scalar, activation, self, &mut slopes, &mut []);
         let reach: T = slopes.iter().zip(widths).map(|([slope], &width)| slope.abs() * width).sum();
         (low - reach, high + reach)
     }

@@ -46,6 +46,8 @@ pub struct Settings<T> {
     /// Under [`Method::Adaptive`], each step shrinks parameters by this times the learner's rate,
     /// which lets neurons forget their random start.
     pub decay: T,
+    /// Under [`Method::Adaptive`] with a cost or a radius, multiplies how far away particles are reborn.
+    pub spread: T,
     /// Keys every random draw.
     pub seed: u64,
 }
@@ -63,6 +65,7 @@ impl<T: Real> Settings<T> {
             ascent: Rates { position: constant(0.7), weight: constant(100.0) },
             prior: T::of(2.0),
             decay: T::of(0.01),
+            spread: T::ONE,
             seed: 0,
         }
     }
@@ -82,6 +85,7 @@ impl<T: Real> Settings<T> {
             ascent: rates(if ascent_steps > 1 { Schedule::Constant } else { Schedule::Harmonic }),
             prior: T::ZERO,
             decay: T::ZERO,
+            spread: T::ZERO,
             seed: 0,
         }
     }
@@ -106,6 +110,8 @@ impl<T: Real> Settings<T> {
                 "needs a rate from 0 to 1e6, and steps",
             )?;
         }
+        let spread_fits = self.spread >= T::ZERO && self.spread <= T::of(1e3);
+        SettingError::unless(spread_fits, "spread", "must be from 0 to 1000")?;
         let prior_fits = self.prior >= T::ZERO && self.prior <= T::of(1e6);
         SettingError::unless(prior_fits, "prior", "must be from 0 to 1e6")?;
         SettingError::unless(

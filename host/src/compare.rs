@@ -10,6 +10,8 @@ use crate::{
 
 /// The most held-out rows that are scored. More would not change the figures shown.
 const MOST_TEST_ROWS: usize = 20_000;
+/// On fewer, a verdict would be chance.
+const FEWEST_TEST_ROWS: usize = 4;
 /// From about this size one fit uses every core, and two at once would only double the memory.
 const SIDE_BY_SIDE_ROWS: usize = 32_000;
 
@@ -42,11 +44,11 @@ impl<'a> Holdout<'a> {
         };
         train.rows.sort_unstable();
         let test = test.at_most(MOST_TEST_ROWS);
-        (train.len() >= 2 && train.mass() > 0.0 && test.mass() > 0.0).then_some(Split {
-            train,
-            test,
-            how,
-        })
+        (train.len() >= 2
+            && test.len() >= FEWEST_TEST_ROWS
+            && train.mass() > 0.0
+            && test.mass() > 0.0)
+            .then_some(Split { train, test, how })
     }
 }
 
@@ -234,7 +236,7 @@ impl Comparison {
             // RMSE is the square root of the squared loss.
             let power = if plain.clean.accuracy.is_some() { 1.0 } else { 0.5 };
             let change = |after: f64, before: f64| {
-                let change = (after / before.max(f64::MIN_POSITIVE)).powf(power) - 1.0;
+                let change = if after == before { 0.0 } else { (after / before).powf(power) - 1.0 };
                 format!(
                     "{} {}",
                     percent(change.abs()),

@@ -2,13 +2,16 @@
 
 use wasd_core::{Rates, Schedule, Settings};
 
+use crate::columns::CHUNK;
 use crate::text::{Table, figure};
 use crate::{Adversary, Dataset, Effort, Model, Options, Result, Sample, Strategy, Trainer, Trial};
 
 /// The most rows that the gap is estimated on.
 const MOST_ROWS: usize = 50_000;
 const RETRAINING_EPOCHS: u32 = 5;
-const RETRAINING_RATES: [f64; 2] = [1e-3, 1e-4];
+/// On a table of a few batches, five epochs would be too few steps to find anything.
+const FEWEST_STEPS: usize = 80;
+const RETRAINING_RATES: [f64; 3] = [1e-2, 1e-3, 1e-4];
 
 /// An estimate of the Nash gap: what each player gains by moving while the other stays still.
 ///
@@ -25,7 +28,7 @@ pub struct Gap {
 
 impl Gap {
     /// How the learner's half is found. The figure depends on this as much as on the model.
-    pub const LEARNER_METHOD: &str = "5 more epochs of Adam on the frozen strategy, from a rate of 0.001 or 0.0001, whichever gains more";
+    pub const LEARNER_METHOD: &str = "5 more epochs (at least 80 steps) of Adam on the frozen strategy, from the best rate of 0.01, 0.001 and 0.0001";
 
     /// Estimates the gap of a model and a strategy that were trained together on `data`.
     ///
@@ -90,7 +93,9 @@ fn loss_after_retraining(model: &Model, rows: &Sample, rate: f64) -> Result<f64>
         adversary: Adversary::None,
         activation: model.activation,
         loss: model.loss,
-        epochs: Some(RETRAINING_EPOCHS),
+        epochs: Some(
+            RETRAINING_EPOCHS.max(FEWEST_STEPS.div_ceil(rows.len().div_ceil(CHUNK)) as u32),
+        ),
         ..Options::default()
     };
     let gently = |settings: Settings<f64>, steps| {

@@ -167,10 +167,7 @@ fn rows_with_gaps_are_counted_and_the_column_to_blame_is_named() {
         long("temp,flow,level", |row, line| if row % every == 0 { line } else { "21,NA,3".into() })
     };
     let Loaded { data, notes } = read(gaps(2));
-    assert_eq!(
-        (data.rows(), data.origin(3), &notes[0][..]),
-        (10, 6, "left out 10 of 20 rows, for a missing value")
-    );
+    assert_eq!((data.rows(), data.origin(3), &notes[0][..22]), (10, 6, "left out 10 of 20 rows"));
     assert!(read(gaps(5)).notes[0].contains("\"flow\" is missing in 16"));
 }
 
@@ -210,7 +207,7 @@ fn damage_gets_a_message_that_names_it() {
     let typo = long("temp,flow,level", |row, line| if row == 8 { "21,9O1,3".into() } else { line });
     let packed = gzip(typo.repeat(50).as_bytes());
     let cases: [(&[u8], &str); 13] = [
-        (b"heat,flow,level\n1,20 l/s,3\n2,25 l/s,4\n", "If \"l/s\" is a unit"),
+        (b"heat,flow,level\n1,20 l/s,3\n2,25 l/s,4\n", "Remove the \"l/s\""),
         (b"", "empty"),
         (b"flow,level\n", "no data rows"),
         (typo.as_bytes(), "line 10, column \"flow\": \"9O1\" is not a number"),
@@ -239,4 +236,60 @@ fn an_endless_line_is_refused() {
         let error = load(endless, &Format::default(), &Selection::target("level")).unwrap_err();
         assert!(error.to_string().contains("longer than 1 MiB"), "{error}");
     }
+}
+
+#[test]
+fn an_open_quote_never_swallows_rows() {
+    let noted = |note: &'static str| {
+        long("temp,flow,level,note", move |row, line| {
+            format!("{line},{}", if row % 9 == 4 { note } else { "ok" })
+        })
+    };
+    for note in ["\"check", "\"", "\"6 in 6"] {
+        assert!(refusal(noted(note)).contains("a quote is left open"), "{note}");
+    }
+    assert_eq!(read(noted("\"two lines,\nof words\"")).data.rows(), 20);
+}
+
+#[test]
+fn another_column_does_not_silently_turn_decimals_into_thousands() {
+    let first =
+        |file: &str| read(file).data.features().iter().map(|it| it.values[0]).collect::<Vec<_>>();
+    assert_eq!(
+        first("host,temp,level\n192.168.100.100,22.397,1\n192.168.100.101,21.002,2\n"),
+        [22.397]
+    );
+    assert!(refusal("temp,group,level\n22.397,\"1,2\",1\n").contains("--decimal"));
+    assert!(
+        read("count;temp;level\n21.899;-0,6;1\n").notes[0].contains("\"21.899\" was read as 21899")
+    );
+}
+
+#[test]
+fn markers_are_told_from_readings_that_rest_or_saturate() {
+    let with = |odd: &'static [&'static str]| {
+        let line = |row: usize| {
+            odd.get(row % 10)
+                .map_or(format!("{},{},{row}", 1 + row * row % 997, 200 + row % 31), |odd| {
+                    format!("{odd},{row}")
+                })
+        };
+        (0..200).fold("wide,narrow,level".to_owned(), |file, row| file + "\n" + &line(row))
+    };
+    for marked in
+        [&["-200,210"][..], &["-9999,-9999", "-8888,-8888"], &["65535,65535"], &["5,9999"]]
+    {
+        assert!(refusal(with(marked)).contains("--missing"), "{marked:?}");
+    }
+    for genuine in [&["0,0"][..], &["1000,250"]] {
+        assert_eq!(read(with(genuine)).data.rows(), 200);
+    }
+}
+
+#[test]
+fn a_word_in_a_name_does_not_cost_a_column_of_readings() {
+    let file = long("cure time,sample mass,NO,shift,temp,flow,level", |row, line| {
+        format!("{},{},{},{} PM,{line}", 3 * row, row * 7 % 20, row * 3 % 20, row % 3 + 1)
+    });
+    assert_eq!(read(file).data.features().len(), 5);
 }

@@ -31,21 +31,21 @@ function example(count, classes, row) {
 /** @type {Record<string, () => Example>} */
 export const EXAMPLES = {
   cliff: () =>
-    example(26, false, (share, draw) => {
+    example(22, false, (share, draw) => {
       const x = 4.2 * share - 2.1 + 0.04 * draw();
-      return [x, 1.05 * Math.tanh(14 * (x + 0.55)) - 0.75 * Math.tanh(9 * (x - 1.05)) - 0.55 + 0.12 * draw()];
+      return [x, 1.45 * Math.tanh(14 * (x + 0.55)) - 0.95 * Math.tanh(9 * (x - 1.05)) - 1.15 + 0.2 * draw()];
     }),
   wave: () =>
     example(40, false, (share, draw) => {
       const x = 4.2 * share - 2.1;
-      return [x, 1.3 * Math.sin(0.62 * (x + 2.1) ** 2) + 0.1 * draw()];
+      return [x, 1.6 * Math.sin(0.62 * (x + 2.1) ** 2) + 0.1 * draw()];
     }),
   three: () => example(3, false, (share, _, at) => [3 * share - 1.5, at === 1 ? 1 : -1]),
   moons: () =>
     example(60, true, (share, draw, at) => {
       const [side, angle] = [at % 2 ? 1 : -1, Math.PI * share];
       const [x, y] = [1.35 * Math.cos(angle) - 0.68, 1.75 * Math.sin(angle) - 0.4];
-      return [side * x + 0.16 * draw(), side * y + 0.16 * draw(), at % 2];
+      return [side * x + 0.36 * draw(), side * y + 0.36 * draw(), at % 2];
     }),
   ring: () =>
     example(60, true, (_, draw, at) => {

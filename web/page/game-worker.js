@@ -9,7 +9,7 @@ import { answer } from "./worker-calls.js";
 
 /** Samples across the stage: of a curve, and of each side of a map. */
 const CURVE = 240;
-const MAP = 44;
+const MAP = 64;
 const STEPS = 4000;
 
 /** @type {{robust: Game, plain: Game, grid: Float64Array, width: number, proves: boolean} | undefined} */
@@ -38,7 +38,7 @@ const functions = {
    */
   start(points, settings) {
     const [features, targets] = arrays(points);
-    const shared = { ...settings, epochs: STEPS, prior: 0.02 };
+    const shared = { ...settings, epochs: STEPS, prior: 0.2 };
     const robust = new Game(features, targets, shared);
     const plain = new Game(features, targets, { ...shared, adversary: "none" });
     games?.robust.free();
@@ -70,7 +70,7 @@ const functions = {
       gap: withGap || robust.stepsLeft === 0 ? robust.gap() : undefined,
       robust: robust.predict(grid),
       plain: plain.predict(grid),
-      band: proves ? robust.range(grid, width === 1 ? 12 : 3) : undefined,
+      band: proves ? robust.range(grid, width === 1 ? 12 : 1) : undefined,
       particles: robust.particles(),
       neurons: robust.neurons(),
     };

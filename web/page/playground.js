@@ -133,8 +133,8 @@ export class Playground {
       isMap(example) ? "class not proven within the budget" : "proven range within the budget",
     );
     show("steps", String(steps));
-    show("loss", robust.at(-1)?.[1].toPrecision(3) ?? "");
-    show("gap", gaps.at(-1)?.[1].toPrecision(2) ?? "");
+    show("loss", robust.at(-1)?.[1].toFixed(4) ?? "");
+    show("gap", gaps.at(-1)?.[1].toFixed(4) ?? "");
     drawStage(this.#stage, example, frame, this.#editor.selected);
     drawHistory(
       element("losses", HTMLCanvasElement),

@@ -68,7 +68,14 @@ async function afterTwentySteps(page) {
 }
 
 onPage("it opens running, within its size, and the loss and the gap fall", async (page) => {
-  const [loss, gap] = [await figure(page, "#loss"), await figure(page, "#gap")];
+  await page.click("#play");
+  await page.click("#reset");
+  await page.waitForSelector("#steps:text-is('0')");
+  const gap = await figure(page, "#gap");
+  await page.click("#step");
+  await reach(page, 1);
+  const loss = await figure(page, "#loss");
+  await page.click("#play");
   await reach(page, 4000);
   assert.ok((await figure(page, "#loss")) < 0.6 * loss && (await figure(page, "#gap")) < 0.2 * gap);
   assert.equal(await page.textContent("#play"), "Play");
@@ -91,7 +98,7 @@ onPage("each control changes the run, and the URL brings it back", async (page) 
       ["weightRate", "0"],
       ["seed", "7"],
     ],
-    ...["wave", "three", "ring", "hills", "moons"].map((data) => ["data", data]),
+    ...["cliff", "three", "ring", "hills", "moons"].map((data) => ["data", data]),
     ...["round", "radius", "cost"].map((adversary) => ["adversary", adversary]),
     ...[
       ["activation", "relu"],

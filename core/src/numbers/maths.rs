@@ -52,11 +52,14 @@ pub(crate) fn sigmoid<T: Real, P: Pack<T>>(x: P) -> P {
 /// ln((1 + s) / (1 − s)) = 2·atanh(s), for s from 0 to 1/3.
 #[inline(always)]
 fn ln_ratio<T: Real, P: Pack<T>>(s: P) -> P {
-    let mut series = s.constant(0.0);
-    for term in (0..T::ATANH_TERMS).rev() {
-        series = series.mul_add(s * s, s.like(T::of(2.0) / T::count(2 * term + 1)));
+    // The even and the odd terms are summed side by side, which halves the wait.
+    let (square, term) = (s * s, |term: u32| s.like(T::of(2.0) / T::count(2 * term + 1)));
+    let (mut even, mut odd) = (s.constant(0.0), s.constant(0.0));
+    for pair in (0..T::ATANH_TERMS / 2).rev() {
+        even = even.mul_add(square * square, term(2 * pair));
+        odd = odd.mul_add(square * square, term(2 * pair + 1));
     }
-    s * series
+    s * odd.mul_add(square, even)
 }
 
 /// ln(x) for a positive normal x.

@@ -70,7 +70,7 @@ pub trait Format: Sized {
     /// exp(r) ≈ (even + r·odd) / (even − r·odd) for |r| ≤ ln(2) / 2.
     const EXP_EVEN: &[f64];
     const EXP_ODD: &[f64];
-    /// Terms of the series of atanh that reach full precision at 1/3.
+    /// Terms of the series of atanh that reach full precision at 1/3: an even number.
     const ATANH_TERMS: u32;
 
     /// Moves the low bits into the exponent field.
@@ -140,7 +140,7 @@ impl Format for f32 {
     // The (2, 2) Padé form, monic to save a multiplication, with minimax coefficients: relative error 4.4e-7.
     const EXP_EVEN: &[f64] = &[1.0, 12.030_120_313];
     const EXP_ODD: &[f64] = &[6.015_022_531];
-    const ATANH_TERMS: u32 = 7;
+    const ATANH_TERMS: u32 = 8;
 
     #[inline(always)]
     fn shift_into_exponent(self) -> Self {
@@ -183,7 +183,7 @@ impl Format for f64 {
     // The (6, 6) Padé approximant.
     const EXP_EVEN: &[f64] = &[1.0 / 665_280.0, 1.0 / 792.0, 5.0 / 44.0, 1.0];
     const EXP_ODD: &[f64] = &[1.0 / 15_840.0, 1.0 / 66.0, 0.5];
-    const ATANH_TERMS: u32 = 17;
+    const ATANH_TERMS: u32 = 16;
 
     #[inline(always)]
     fn shift_into_exponent(self) -> Self {

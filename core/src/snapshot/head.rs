@@ -60,7 +60,7 @@ type Put<'a, E> = &'a mut dyn FnMut(u32) -> Result<(), E>;
 
 impl Head {
     /// With the magic and the version.
-    pub(super) const BYTES: usize = 4 * (3 + 13 + 6 + 16);
+    pub(super) const BYTES: usize = 4 * (3 + 13 + 7 + 16);
 
     pub(super) fn write<E>(&self, put: Put<E>) -> Result<(), E> {
         let Self {
@@ -71,7 +71,8 @@ impl Head {
             warm_up,
         } = *self;
         let Dynamics { settings, step, cost, mean_loss, mean_distance } = dynamics;
-        let Settings { game, method, ascent_steps, descent, ascent, prior, decay, seed } = settings;
+        let Settings { game, method, ascent_steps, descent, ascent, prior, decay, spread, seed } =
+            settings;
         let (adversary, budget) = match game.adversary {
             Adversary::None => (0, 0.0),
             Adversary::Cost(cost) => (1, cost),
@@ -95,7 +96,7 @@ impl Head {
             (seed >> 32) as u32,
         ];
         counts.into_iter().chain([u32::from_le_bytes(kinds), adversary]).try_for_each(&mut *put)?;
-        [budget, prior, decay, cost, mean_loss, mean_distance]
+        [budget, prior, decay, spread, cost, mean_loss, mean_distance]
             .into_iter()
             .try_for_each(|number| put(number.to_bits()))?;
         for schedule in [descent.position, descent.weight, ascent.position, ascent.weight] {
@@ -114,7 +115,7 @@ impl Head {
     pub(super) fn read(shape: Shape, words: &mut impl Iterator<Item = u32>) -> Option<Self> {
         let [seen, horizon, warm_up, step, ascent_steps, seed_low, seed_high, kinds, adversary] =
             take(words)?;
-        let [budget, prior, decay, cost, mean_loss, mean_distance] =
+        let [budget, prior, decay, spread, cost, mean_loss, mean_distance] =
             take(words)?.map(f32::from_bits);
         let mut schedule = || {
             let [kind, rate, floor, steps] = take(words)?;
@@ -155,6 +156,7 @@ impl Head {
             ascent: rates()?,
             prior,
             decay,
+            spread,
             seed,
         };
         let valid = settings.validate().is_ok()

@@ -57,6 +57,7 @@ impl<T: Real> Dynamics<T> {
             ascent: still,
             prior: T::ZERO,
             decay: T::ZERO,
+            spread: T::ZERO,
             seed: 0,
         };
         Self { settings, step: 0, cost: T::ZERO, mean_loss: T::ZERO, mean_distance: T::ZERO }

@@ -49,7 +49,7 @@ impl<T: Real, L: Lanes<T>> Visit<'_, T, L> {
             // several times as far, to find where the network is far worse than usual.
             _ => {
                 let luck = random.unit::<T>();
-                T::of(0.5) * luck / (T::of(1.07) - luck)
+                T::of(0.5) * dynamics.settings.spread * luck / (T::of(1.07) - luck)
                     * dynamics.cost.max(T::of(0.1)).inverse_sqrt()
             }
         };

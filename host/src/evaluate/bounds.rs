@@ -6,7 +6,7 @@ use crate::columns::CHUNK;
 use crate::{Adversary, Error, Loss, Model, Result, parallel};
 
 /// The work allowed for each row, in multiply-adds: about a millisecond.
-const WORK_A_ROW: usize = 16_000_000;
+const WORK_A_ROW: usize = 24_000_000;
 
 /// Proves how far a model's predictions can move under a ball or tolerances.
 #[derive(Clone, Debug)]
@@ -35,7 +35,7 @@ impl<'a> Bounds<'a> {
         // A split bounds two boxes, and there is a search for each end of the range.
         let features = model.features.len();
         let work_a_split =
-            4 * ((4 * features + 100) * model.network.weights.len() + 200 * features + 1000);
+            4 * ((5 * features + 100) * model.network.weights.len() + 200 * features + 1000);
         Self { model, region, splits: WORK_A_ROW / work_a_split }
     }
 
@@ -49,8 +49,11 @@ impl<'a> Bounds<'a> {
     /// after another's.
     pub fn predict(&self, rows: &[f64]) -> Vec<[f64; 2]> {
         let features = self.model.features.len();
-        let outputs =
-            self.outputs(rows.len() / features, |row, feature| rows[row * features + feature]);
+        let outputs = self.outputs(
+            rows.len() / features,
+            |row, feature| rows[row * features + feature],
+            |_| None,
+        );
         outputs.into_iter().map(|range| self.in_own_units(range)).collect()
     }
 
@@ -64,11 +67,13 @@ impl<'a> Bounds<'a> {
         }
     }
 
-    /// The range of h for each of `rows` rows, given their readings by row and feature.
+    /// The range of h for each of `rows` rows, given their readings by row and feature. Where a
+    /// row has a target, only the end that is further from it is made tight.
     pub(super) fn outputs(
         &self,
         rows: usize,
         reading: impl Fn(usize, usize) -> f64 + Sync,
+        target: impl Fn(usize) -> Option<f64> + Sync,
     ) -> Vec<[f64; 2]> {
         let Self { model, region, splits } = self;
         let features = model.features.len();
@@ -82,7 +87,13 @@ impl<'a> Bounds<'a> {
             }
             let boxes = centres.chunks(features).zip(widths.chunks(features));
             let queries: Vec<Query> = boxes
-                .map(|(centre, widths)| Query { centre, widths, radius: region.radius() })
+                .zip(first..)
+                .map(|((centre, widths), row)| Query {
+                    centre,
+                    widths,
+                    radius: region.radius(),
+                    target: target(row),
+                })
                 .collect();
             let ranges = Prover::new(model).ranges(&queries, *splits);
             let widen = |([low, high], query): ([f64; 2], &Query)| {

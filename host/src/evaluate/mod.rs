@@ -173,9 +173,17 @@ impl<'a> Trial<'a> {
             (Some(region), _) => {
                 let bounds = Bounds::over(model, region.clone()).with_splits(splits);
                 let features = sample.data.features();
-                let ranges = bounds.outputs(sample.len(), |at, feature| {
-                    features[feature].values[sample.rows[at] as usize]
-                });
+                let reading =
+                    |at: usize, feature: usize| features[feature].values[sample.rows[at] as usize];
+                // A class is a target at infinity: only the end that points away from it matters.
+                let target = |at: usize| match (
+                    model.loss,
+                    sample.data.target().values[sample.rows[at] as usize],
+                ) {
+                    (Loss::Squared, target) => Some(model.standard_target(target)),
+                    (Loss::Logistic, class) => Some((class - 0.5) * f64::INFINITY),
+                };
+                let ranges = bounds.outputs(sample.len(), reading, target);
                 Ok(Certificate::Errors(self.errors(ranges)))
             }
             (None, &Adversary::Radius(radius)) => {

@@ -21,6 +21,8 @@ pub(super) struct Query<'a> {
     pub widths: &'a [f64],
     /// If given, only the part of the box within this distance of the centre counts.
     pub radius: Option<f64>,
+    /// If given, only the end of the range that is further from this needs to be tight.
+    pub target: Option<f64>,
 }
 
 /// The search for one end of one query's range. It maximises `sign`·h.
@@ -28,6 +30,7 @@ struct Search {
     query: usize,
     sign: f64,
     attained: f64,
+    splits: usize,
     open: BinaryHeap<Open>,
     /// For each box made, its centre and then its half-widths.
     boxes: Vec<f64>,
@@ -39,6 +42,8 @@ struct Open {
     bound: f64,
     /// Where it starts in its search's `boxes`.
     at: usize,
+    /// The feature that loosens its bound most.
+    across: usize,
 }
 
 impl Eq for Open {}
@@ -60,13 +65,11 @@ impl Search {
         self.open.peek().map_or(self.attained, |open| open.bound.max(self.attained))
     }
 
-    /// Halves the most promising box across the feature that loosens its bound most, and returns
-    /// where the halves start.
-    fn split(&mut self, looseness: &[f64]) -> Option<[usize; 2]> {
-        let (features, first) = (looseness.len(), self.open.pop()?.at);
+    /// Halves the most promising box, and returns where the halves start.
+    fn split(&mut self, features: usize) -> Option<[usize; 2]> {
+        let Open { at: first, across, .. } = self.open.pop()?;
         let widths = &self.boxes[first + features..][..features];
-        let slack = |feature: &usize| widths[*feature] * looseness[*feature];
-        let across = (0..features).max_by(|left, right| slack(left).total_cmp(&slack(right)))?;
+        self.splits += 1;
         let (half, second) = (0.5 * widths[across], self.boxes.len());
         self.boxes[first + features + across] = half;
         self.boxes.extend_from_within(first..first + 2 * features);
@@ -80,9 +83,7 @@ impl Search {
 pub(super) struct Prover<'a> {
     model: &'a Model,
     isa: Isa,
-    /// How much a unit of each feature's width loosens a bound.
-    looseness: Vec<f64>,
-    /// Centres, half-widths and balls' centres.
+    /// Centres, half-widths, balls' centres, and slack.
     columns: Columns<f64>,
     scratch: Scratch<f64>,
 }
@@ -90,22 +91,18 @@ pub(super) struct Prover<'a> {
 impl<'a> Prover<'a> {
     pub fn new(model: &'a Model) -> Self {
         let features = model.features.len();
-        let mut looseness = vec![0.0; features];
-        for (output, b, _) in model.network.iter() {
-            let bend = output.abs() * b.iter().map(|b| b.abs()).sum::<f64>();
-            looseness.iter_mut().zip(b).for_each(|(sum, b)| *sum += bend * b.abs());
-        }
         let scratch = Scratch::new(features, model.network.weights.len());
-        Self { model, isa: Isa::best(), looseness, columns: Columns::new(3 * features), scratch }
+        Self { model, isa: Isa::best(), columns: Columns::new(4 * features), scratch }
     }
 
-    /// The least and greatest h of each query, splitting at most `splits` times for each end.
+    /// The least and greatest h of each query, splitting about `splits` times an end at most.
     pub fn ranges(&mut self, queries: &[Query], splits: usize) -> Vec<[f64; 2]> {
         let start = |(query, Query { centre, widths, .. }): (usize, &Query)| {
             let search = |sign| Search {
                 query,
                 sign,
                 attained: f64::MIN,
+                splits: 0,
                 open: BinaryHeap::new(),
                 boxes: [*centre, *widths].concat(),
             };
@@ -114,29 +111,25 @@ impl<'a> Prover<'a> {
         let mut searches: Vec<Search> = queries.iter().enumerate().flat_map(start).collect();
         let mut active: Vec<usize> = (0..searches.len()).collect();
         let mut fresh: Vec<(usize, usize)> = active.iter().map(|&search| (search, 0)).collect();
-        let mut left = splits;
         while !fresh.is_empty() {
             for boxes in fresh.chunks(CHUNK) {
                 self.bound_boxes(boxes, &mut searches, queries);
             }
             fresh.clear();
-            let is_loose = |searches: &[Search], at: usize| {
-                let attained_range = (searches[at].attained + searches[at ^ 1].attained).max(0.0);
-                searches[at].bound() - searches[at].attained > TOLERANCE * attained_range + 1e-9
-            };
-            active.retain(|&at| is_loose(&searches, at));
-            // The last few searches split several boxes at once, to keep the lanes full.
-            let each = (CHUNK / 2 / active.len().max(1)).max(1).min(left);
-            left -= each;
+            active.retain(|&at| {
+                let (search, twin) = (&searches[at], &searches[at ^ 1]);
+                let is_loose = search.bound() - search.attained
+                    > TOLERANCE * (search.attained + twin.attained).max(0.0) + 1e-9;
+                let can_matter = queries[search.query].target.is_none_or(|target| {
+                    search.bound() - search.sign * target > twin.attained - twin.sign * target
+                });
+                is_loose && can_matter && search.splits + twin.splits < 2 * splits
+            });
             for &at in &active {
-                for _ in 0..each {
-                    fresh.extend(
-                        searches[at]
-                            .split(&self.looseness)
-                            .into_iter()
-                            .flatten()
-                            .map(|start| (at, start)),
-                    );
+                // A long search splits several boxes at once, to keep the lanes full when few are left.
+                for _ in 0..=searches[at].splits / 12 {
+                    let halves = searches[at].split(self.model.features.len());
+                    fresh.extend(halves.into_iter().flatten().map(|start| (at, start)));
                 }
             }
         }
@@ -150,7 +143,7 @@ impl<'a> Prover<'a> {
         searches: &mut [Search],
         queries: &[Query],
     ) {
-        let (model, features) = (self.model, self.looseness.len());
+        let (model, features) = (self.model, self.model.features.len());
         let mut radii = [0.0; CHUNK];
         for (lane, &(search, at)) in boxes.iter().enumerate() {
             let query = queries[searches[search].query];
@@ -161,7 +154,8 @@ impl<'a> Prover<'a> {
                 .for_each(|(column, &number)| column[lane] = number);
             radii[lane] = query.radius.unwrap_or(0.0);
         }
-        let (centres, rest) = self.columns.split_at(features);
+        let (given, slack) = self.columns.split_at_mut(3 * features);
+        let (centres, rest) = given.split_at(features);
         let (widths, origins) = rest.split_at(features);
         let balls = queries[0].radius.map(|_| (origins, &radii));
         let mut kernel = self.scratch.kernel();
@@ -170,6 +164,7 @@ impl<'a> Prover<'a> {
             model.activation,
             model.network(),
             kernel.input_slopes,
+            slack,
         );
 
         let (mut bounds, mut corners) = ([0.0; CHUNK], [0.0; CHUNK]);
@@ -207,7 +202,7 @@ impl<'a> Prover<'a> {
             // Further than this from the best face, the plane is below what has been attained.
             let (centre, widths) = search.boxes[at..][..2 * features].split_at_mut(features);
             for ((centre, width), slopes) in
-                centre.iter_mut().zip(widths).zip(&*kernel.input_slopes)
+                centre.iter_mut().zip(&mut *widths).zip(&*kernel.input_slopes)
             {
                 let half_depth = 0.5 * (corners[lane] - search.attained) / slopes[lane].abs();
                 if half_depth < *width {
@@ -215,7 +210,11 @@ impl<'a> Prover<'a> {
                     *width = half_depth;
                 }
             }
-            search.open.push(Open { bound: bounds[lane], at });
+            let looseness = |feature: &usize| widths[*feature] * (slack[*feature][lane] + 1e-30);
+            let across = (0..features)
+                .max_by(|left, right| looseness(left).total_cmp(&looseness(right)))
+                .unwrap_or(0);
+            search.open.push(Open { bound: bounds[lane], at, across });
         }
     }
 }

@@ -85,6 +85,7 @@ impl Shells<'_> {
                     centre: &centre,
                     widths,
                     radius: Some(widths[0]),
+                    target: None,
                 });
                 let ranges = prover.ranges(&queries.collect::<Vec<_>>(), splits);
                 let envelope = Envelope::new(

@@ -142,7 +142,31 @@ impl Model {
 
     /// `format`, with the markers of a missing reading that the training file used as well.
     pub fn reading(&self, format: &Format) -> Format {
-        Format { missing: [&self.missing[..], &format.missing].concat(), ..format.clone() }
+        // What training accepted as a reading is one here too.
+        let seen = self
+            .features
+            .iter()
+            .chain([&self.target])
+            .filter_map(|feature| feature.range)
+            .flatten();
+        let genuine = format.genuine.iter().copied().chain(seen).collect();
+        Format { missing: [&self.missing[..], &format.missing].concat(), genuine, ..format.clone() }
+    }
+
+    /// Names the columns whose distance from zero, for their spread, widens every proof.
+    pub fn rounding_note(&self) -> Option<String> {
+        let is_far =
+            |it: &&Feature| it.scale.mean.abs() > 1e4 * it.scale.scale && !it.is_constant();
+        let far: Vec<_> =
+            self.features.iter().chain([&self.target]).filter(is_far).map(|it| &it.name).collect();
+        let advice =
+            "proofs allow for 32-bit floats, which keep few digits of a column so far from zero";
+        (!far.is_empty()).then(|| {
+            format!(
+                "{advice}: subtract a constant from {} to tighten them",
+                crate::names::list(far)
+            )
+        })
     }
 
     /// A prediction for each row of `rows`, which holds one row's features after another's.

@@ -1,7 +1,7 @@
 //! The page that `fit` writes.
 
 use super::{Axis, Bars, Chart, Mark, Page, Section, Trace};
-use crate::text::figure;
+use crate::text::{counted, figure};
 use crate::{Adversary, Comparison, Effort, Entry, Gap, Result, Sample, Split, Trial, parallel};
 
 /// The most test rows that are plotted, and attacked for the curves.
@@ -52,8 +52,8 @@ impl FitReport<'_> {
         Ok(Page {
             title: format!("Robust fit of {}", data.target().name),
             lead: format!(
-                "{} features. The models below were trained on {} rows.",
-                data.features().len(),
+                "From {}. The models below were trained on {} rows.",
+                counted(data.features().len(), "feature"),
                 split.train.len()
             ),
             sections,

@@ -14,7 +14,7 @@ pub enum Decimal {
 pub(super) enum Cell {
     /// Possibly infinite.
     Number(f64),
-    /// Such as `1,234`: what it is if the decimal mark is a point, and if it is a comma.
+    /// Such as `1,234`: what it is if the decimal mark is a point, and if it is a comma. NaN is text.
     Either {
         point: f64,
         comma: f64,
@@ -46,14 +46,20 @@ pub(super) fn is_blank(cell: &[u8]) -> bool {
         && clean(cell).chars().all(|c| matches!(c, ',' | ';'))
 }
 
-/// What stands before or after the number in a cell such as `12.5 %` or `$40`.
+/// What stands before or after the number in a cell such as `12.5 %`, `$40` or `<0.5`, unless
+/// that makes it a date, a time or a label.
 pub(super) fn unit(text: &str) -> Option<&str> {
     let bare = text
-        .trim_start_matches(['$', '€', '£', '¥'])
+        .trim_start_matches(['$', '€', '£', '¥', '<', '>'])
         .trim_end_matches(|c: char| !c.is_ascii_digit());
     let (before, after) = text.split_once(bare)?;
     let unit = if before.is_empty() { after } else { before }.trim();
-    (Cell::parse(bare.as_bytes()).is_number() && (1..=8).contains(&unit.chars().count()))
+    let is_glued = after.starts_with(|c: char| c.is_ascii_alphabetic() || matches!(c, '-' | '/'))
+        && !bare.contains(['.', ',']);
+    let is_label = is_glued || ["am", "pm"].iter().any(|half| half.eq_ignore_ascii_case(unit));
+    (Cell::parse(bare.as_bytes()).is_number()
+        && (1..=8).contains(&unit.chars().count())
+        && !is_label)
         .then_some(unit)
 }
 
@@ -96,6 +102,8 @@ impl Cell {
         }
         match (read(&text, '.', ','), read(&text, ',', '.')) {
             (Some(point), Some(comma)) if point != comma => Self::Either { point, comma },
+            // Without a comma to go with them, several points may be an address or a version.
+            (None, Some(comma)) if !text.contains(',') => Self::Either { point: f64::NAN, comma },
             (Some(number), _) | (_, Some(number)) => Self::Number(number),
             (None, None) => Self::Text,
         }
@@ -186,7 +194,7 @@ mod tests {
             assert_eq!(parse(text), Cell::Number(-1234.5), "{text}");
         }
         assert_eq!(parse("0,125"), Cell::Number(0.125));
-        assert_eq!(parse("1.234.567"), Cell::Number(1_234_567.0));
+        assert_eq!(parse("1,234,567"), Cell::Number(1_234_567.0));
         assert_eq!(parse("TRUE"), Cell::Number(1.0));
     }
 

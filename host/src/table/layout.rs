@@ -63,8 +63,8 @@ impl Layout {
         let first_full =
             lines.iter().position(|line| 2 * line.numbers > usual).unwrap_or(lines.len());
 
-        // A header of numbers, such as wavelengths, counts as the first full line.
-        let above = lines.iter().enumerate().take(first_full + 1);
+        // The wanted names find a header of numbers too, and one below a title that has some.
+        let above = lines.iter().enumerate();
         let anchor = above
             .filter(|(_, line)| line.names_all(wanted))
             .rev()

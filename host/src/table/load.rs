@@ -154,7 +154,7 @@ fn drop_incomplete_rows(
         |&row: &u32| columns.iter().all(|column| !column.values[row as usize].is_nan());
     let kept: Vec<u32> = (0..rows as u32).filter(is_complete).collect();
     let mut note = format!("left out {} of {rows} rows, for a missing value", rows - kept.len());
-    if 2 * kept.len() < rows {
+    if 4 * most_gaps > rows {
         let name = names::quote(name);
         note = format!(
             "{note}; {name} is missing in {most_gaps} of them, and --features can leave a column out"

@@ -2,74 +2,93 @@
 
 use crate::{Error, Result, Series, names};
 
-/// A column's least or greatest value, where it stands apart from the rest.
-struct Outlier<'a> {
+/// One of a column's two least or two greatest values.
+struct Extreme<'a> {
     column: &'a str,
     value: f64,
     count: usize,
-    /// To the nearest other value, in standard deviations of the others.
+    /// To the next value inwards, in standard deviations of the values further in.
     gap: f64,
+    /// Whether it is well below zero in a column of readings that never are.
+    wrong_sign: bool,
 }
 
 /// Refuses a value that is repeated far outside the readings of several columns, or of just one
-/// if it is all nines.
+/// if it looks like a marker too.
 pub(super) fn check(columns: &[Series], genuine: &[f64]) -> Result<()> {
-    let mut outliers: Vec<Outlier> = columns.iter().flat_map(outliers).collect();
-    outliers.retain(|outlier| !genuine.contains(&outlier.value));
-    outliers.sort_by(|left, right| left.value.total_cmp(&right.value));
-    for same in outliers.chunk_by(|left, right| left.value == right.value) {
-        let value = same[0].value;
-        let far = same.iter().filter(|outlier| outlier.gap > 3.0).count();
-        let count: usize = same.iter().map(|outlier| outlier.count).sum();
-        let all_nines =
-            value.abs() >= 99.0 && value.abs().to_string().chars().all(|c| matches!(c, '9' | '.'));
-        // Many true readings rest at 0, so it must be far from all the others.
-        let several =
-            same.len() >= 2 && far > usize::from(value == 0.0) && (count >= 3 || value < 0.0);
-        if several || (all_nines && far > 0 && (count >= 2 || value < 0.0)) {
-            let columns = names::list(same.iter().map(|outlier| outlier.column));
-            return Err(Error::Data(format!(
-                "{value} stands {count} times far outside the readings of {columns}. \
-                 If it marks a missing reading, give --missing {value}; if it is a true one, --genuine {value}"
-            )));
-        }
-    }
-    Ok(())
+    let mut extremes: Vec<Extreme> = columns.iter().flat_map(extremes).collect();
+    // True readings often rest at 0, far from their working values.
+    extremes.retain(|it| {
+        it.value != 0.0 && !genuine.contains(&it.value) && (it.gap > 1.0 || it.wrong_sign)
+    });
+    extremes.sort_by(|left, right| left.value.total_cmp(&right.value));
+    let Some(same) =
+        extremes.chunk_by(|left, right| left.value == right.value).find(|same| is_marker(same))
+    else {
+        return Ok(());
+    };
+    let (value, count) = (same[0].value, same.iter().map(|it| it.count).sum::<usize>());
+    let columns = names::list(same.iter().map(|it| it.column));
+    Err(Error::Data(format!(
+        "{value} stands {count} times far outside the readings of {columns}. \
+         If it marks a missing reading, give --missing {value}; if it is a true one, --genuine {value}"
+    )))
 }
 
-fn outliers(column: &Series) -> Vec<Outlier<'_>> {
-    // Comparisons pass over the NaNs that stand for gaps.
-    let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
-    for &value in &column.values {
-        (low, high) =
-            (if value < low { value } else { low }, if value > high { value } else { high });
+fn is_marker(same: &[Extreme]) -> bool {
+    let (value, count) = (same[0].value, same.iter().map(|it| it.count).sum::<usize>());
+    let beyond = |gap: f64| same.iter().filter(|it| it.gap > gap || it.wrong_sign).count();
+    let all_nines = value.abs().to_string().chars().all(|c| matches!(c, '9' | '.'));
+    if value < 0.0 {
+        beyond(3.0) > 0 && (same.len() > 1 || count >= 3 || (all_nines && value <= -99.0))
+    } else {
+        // A sensor that saturates repeats its greatest value too, so this must be further out.
+        (beyond(10.0) > 1 && count >= 3)
+            || (all_nines && value >= 999.0 && beyond(3.0) > 0 && count >= 2)
     }
-    let (mut lows, mut highs, mut inner) = (0, 0, 0.0);
-    let (mut least, mut most, mut sum, mut squares) = (high, low, 0.0, 0.0);
-    let origin =
-        column.values.iter().find(|&&value| low < value && value < high).copied().unwrap_or(low);
-    for &value in &column.values {
-        (lows, highs) = (lows + usize::from(value == low), highs + usize::from(value == high));
-        if low < value && value < high {
-            (least, most) = (
-                if value < least { value } else { least },
-                if value > most { value } else { most },
-            );
-            (inner, sum, squares) =
-                (inner + 1.0, sum + (value - origin), squares + (value - origin).powi(2));
+}
+
+fn extremes(column: &Series) -> Vec<Extreme<'_>> {
+    let [lows, highs] = [1.0, -1.0].map(|sign| {
+        three_least(column.values.iter().map(|value| sign * value))
+            .map(|(value, count)| (sign * value, count))
+    });
+    let (floor, ceiling) = (lows[2].0, highs[2].0);
+    let (mut count, mut sum, mut squares) = (0.0, 0.0, 0.0);
+    for value in column.values.iter().filter(|&&value| floor <= value && value <= ceiling) {
+        (count, sum, squares) =
+            (count + 1.0, sum + (value - floor), squares + (value - floor).powi(2));
+    }
+    let is_varied = count >= 5.0 && floor < ceiling;
+    let ends = [(lows, highs[0].0), (highs, lows[0].0)].into_iter();
+    let candidates = ends.flat_map(|(end, far)| [(end[0], end[1].0, far), (end[1], end[2].0, far)]);
+    let extreme = |((value, repeats), next, far): ((f64, usize), f64, f64)| {
+        // A column of a few settings has no spread to speak of, so it takes a vast gap.
+        let spread = if is_varied {
+            (squares / count - (sum / count).powi(2)).sqrt()
+        } else {
+            20.0 * (far - next).abs()
+        };
+        let gap =
+            if spread > 0.0 && next.is_finite() { (next - value).abs() / spread } else { 0.0 };
+        let wrong_sign = is_varied && repeats >= 3 && value <= -50.0 && next >= 0.0;
+        Extreme { column: &column.name, value, count: repeats, gap, wrong_sign }
+    };
+    candidates.map(extreme).collect()
+}
+
+/// The three least distinct values, with their counts. Comparisons pass over the NaNs of gaps.
+fn three_least(values: impl Iterator<Item = f64>) -> [(f64, usize); 3] {
+    let mut least = [(f64::INFINITY, 0); 3];
+    for value in values {
+        if value <= least[2].0 {
+            let at = least.partition_point(|&(known, _)| known < value);
+            if least[at].0 != value {
+                least.copy_within(at..2, at + 1);
+                least[at] = (value, 0);
+            }
+            least[at].1 += 1;
         }
     }
-    // A column of a few settings has no "far outside".
-    if inner < 5.0 || least == most {
-        return Vec::new();
-    }
-    let spread = (squares / inner - (sum / inner).powi(2)).sqrt();
-    let ends = [(low, lows, least - low), (high, highs, high - most)];
-    let outlier = |(value, count, gap): (f64, usize, f64)| Outlier {
-        column: &column.name,
-        value,
-        count,
-        gap: gap / spread,
-    };
-    ends.into_iter().map(outlier).filter(|outlier| outlier.gap > 1.0).collect()
+    least
 }

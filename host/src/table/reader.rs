@@ -16,7 +16,24 @@ use crate::{Dataset, Error, Result, limits, names};
 const LOOKAHEAD_ROWS: usize = 10_000;
 
 /// What a spreadsheet's last lines start with.
-const SUMMARIES: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
+const SUMMARIES: [&str; 16] = [
+    "total",
+    "totals",
+    "grand total",
+    "sum",
+    "mean",
+    "average",
+    "avg",
+    "median",
+    "min",
+    "max",
+    "count",
+    "sd",
+    "std",
+    "stdev",
+    "std dev",
+    "standard deviation",
+];
 
 type Text<'a> = Chain<Cursor<Vec<u8>>, Box<dyn Read + 'a>>;
 
@@ -31,6 +48,8 @@ pub struct Reader<'a> {
     missing_numbers: Vec<f64>,
     missing_words: Vec<String>,
     decimal: Option<Decimal>,
+    /// A note on the first cell whose mark was taken to separate thousands.
+    thousands: Option<String>,
     rows: u64,
     /// How many lines of text were passed over, and the first.
     remarks: (usize, u64),
@@ -75,11 +94,9 @@ impl<'a> Reader<'a> {
             needed,
             missing_numbers: format.missing.iter().filter_map(marker).collect(),
             missing_words: format.missing.iter().map(|word| word.trim().to_owned()).collect(),
-            decimal: format
-                .decimal
-                .or(sheet.as_ref().map(|_| Decimal::Point))
-                .or(layout.evidence.verdict()),
+            decimal: format.decimal.or(sheet.as_ref().map(|_| Decimal::Point)),
             layout,
+            thousands: None,
             rows: 0,
             remarks: (0, 0),
             sheet,
@@ -107,8 +124,11 @@ impl<'a> Reader<'a> {
     /// # Errors
     /// If the row has too few or too many cells, or reading fails.
     pub fn advance(&mut self) -> Result<bool> {
+        let mut previous = self.record.line;
         while self.records.read(&mut self.record)? {
-            if self.is_data()? {
+            let is_one_line =
+                std::mem::replace(&mut previous, self.record.line) + 1 == self.record.line;
+            if (is_one_line && self.is_all_numerals()) || self.is_data()? {
                 self.rows += 1;
                 return Ok(true);
             }
@@ -146,6 +166,7 @@ impl<'a> Reader<'a> {
             .iter()
             .map(|sheet| format!("read the sheet {}", names::quote(sheet)))
             .collect();
+        notes.extend(self.thousands.clone());
         match self.remarks {
             (0, _) => {}
             (1, line) => notes.push(format!("passed over line {line}, which is not data")),
@@ -169,11 +190,12 @@ impl<'a> Reader<'a> {
     pub(super) fn cell(&mut self, column: usize) -> Result<Cell> {
         let number = match Cell::parse(self.record.cells.get(column).unwrap_or_default()) {
             Cell::Number(number) => number,
-            Cell::Either { point, comma } => match self.decimal {
-                Some(Decimal::Point) => point,
-                Some(Decimal::Comma) => comma,
-                None => self.settle(column, point, comma)?,
-            },
+            Cell::Either { point, .. }
+                if self.decimal == Some(Decimal::Point) && point.fract() != 0.0 =>
+            {
+                point
+            }
+            Cell::Either { point, comma } => self.settle(column, point, comma)?,
             Cell::Text
                 if !self
                     .missing_words
@@ -184,7 +206,9 @@ impl<'a> Reader<'a> {
             }
             _ => return Ok(Cell::Missing),
         };
-        Ok(if self.missing_numbers.contains(&number) {
+        Ok(if number.is_nan() {
+            Cell::Text
+        } else if self.missing_numbers.contains(&number) {
             Cell::Missing
         } else {
             Cell::Number(number)
@@ -200,7 +224,7 @@ impl<'a> Reader<'a> {
             self.at_cell(
                 column,
                 &format!(
-                    "is not a number. If {} is a unit, move it to the header",
+                    "is not a number. Remove the {}, or leave the column out with --features",
                     names::quote(unit)
                 ),
             )
@@ -214,47 +238,77 @@ impl<'a> Reader<'a> {
         Error::Data(format!("line {}, column {name}: {text} {problem}", self.record.line))
     }
 
-    /// Reads a cell such as `1,234` when the first lines did not show the decimal mark.
-    #[cold]
+    /// Reads a cell such as `1,234` by the file's decimal mark.
     fn settle(&mut self, column: usize, point: f64, comma: f64) -> Result<f64> {
-        let has_point = self.text(column).contains('.');
-        let mut evidence = self.layout.evidence;
-        // Those who write decimal commas do not also put commas between cells.
-        if has_point && self.layout.delimiter == b',' && evidence.is_empty() {
-            return Ok(point);
+        let has_point = self.record.cells[column].contains(&b'.');
+        if self.decimal.is_none() {
+            self.decimal =
+                self.find_decimal(has_point)?.or(point.is_nan().then_some(Decimal::Comma));
         }
-        for distance in 0..LOOKAHEAD_ROWS {
-            let Some(record) = self.records.peek(distance)? else { break };
-            record.cells.iter().for_each(|text| evidence.add(Cell::parse(text), text));
-            if evidence.verdict().is_some() {
-                break;
-            }
-        }
-        let point_is_usual = has_point && self.layout.delimiter != b';' && evidence.is_empty();
-        self.decimal = evidence.verdict().or(point_is_usual.then_some(Decimal::Point));
-        match self.decimal {
-            Some(Decimal::Point) => Ok(point),
-            Some(Decimal::Comma) => Ok(comma),
-            None => Err(self.at_cell(
+        let Some(decimal) = self.decimal else {
+            return Err(self.at_cell(
                 column,
                 &format!(
                     "is {point} with --decimal point and {comma} with --decimal comma: give one"
                 ),
-            )),
+            ));
+        };
+        let number = if decimal == Decimal::Point { point } else { comma };
+        if has_point == (decimal == Decimal::Comma) && self.thousands.is_none() {
+            self.thousands = Some(
+                self.at_cell(column, &format!("was read as {number}; --decimal can change that"))
+                    .to_string(),
+            );
         }
+        Ok(number)
     }
 
-    /// Tells a data row from a blank one and from a remark.
+    /// The decimal mark that the file's other numbers show, for a cell with a point or a comma.
+    #[cold]
+    fn find_decimal(&mut self, has_point: bool) -> Result<Option<Decimal>> {
+        let (mut evidence, delimiter) = (self.layout.evidence, self.layout.delimiter);
+        // Between commas, a point is a decimal mark unless something casts doubt on it.
+        if has_point && delimiter == b',' {
+            return Ok((evidence.is_empty() || evidence.verdict() == Some(Decimal::Point))
+                .then_some(Decimal::Point));
+        }
+        for distance in 0..LOOKAHEAD_ROWS {
+            if evidence.verdict().is_some() {
+                break;
+            }
+            let Some(record) = self.records.peek(distance)? else { break };
+            record.cells.iter().for_each(|text| evidence.add(Cell::parse(text), text));
+        }
+        Ok(evidence
+            .verdict()
+            .or((has_point && delimiter != b';' && evidence.is_empty()).then_some(Decimal::Point)))
+    }
+
+    /// A quick way to know most data rows.
     #[inline]
-    fn is_data(&mut self) -> Result<bool> {
+    fn is_all_numerals(&self) -> bool {
         let cells = &self.record.cells;
         let is_numeral =
             |cell: &[u8]| matches!(cell, [b'0'..=b'9'] | [b'0'..=b'9' | b'-', .., b'0'..=b'9']);
-        if (self.needed..=self.names.len()).contains(&cells.len()) && cells.iter().all(is_numeral) {
-            return Ok(true);
-        }
+        (self.needed..=self.names.len()).contains(&cells.len()) && cells.iter().all(is_numeral)
+    }
+
+    /// Tells a data row from a blank one and from a remark.
+    fn is_data(&mut self) -> Result<bool> {
+        let cells = &self.record.cells;
         if cells.iter().all(is_blank) {
-            return Ok(false);
+            // In a table of one column, `""` is how a missing value is written.
+            return Ok(self.names.len() == 1 && cells.as_slice().is_empty() && cells.len() == 1);
+        }
+        if let Some(column) = cells.iter().position(|cell| self.swallows_rows(cell)) {
+            let swallowed = cells[column].iter().map(|&byte| u64::from(byte == b'\n')).sum();
+            let (line, name) = (
+                self.record.line.saturating_sub(swallowed),
+                names::quote(self.names.get(column).map_or("", |name| name)),
+            );
+            return Err(Error::Data(format!(
+                "near line {line}, column {name}: a quote is left open, and takes in the rows after it"
+            )));
         }
         if self.is_remark() || self.is_summary()? {
             self.remarks = (
@@ -279,22 +333,33 @@ impl<'a> Reader<'a> {
         Ok(true)
     }
 
+    /// Whether a quoted cell runs on over lines that look like rows of the table.
+    fn swallows_rows(&self, cell: &[u8]) -> bool {
+        let is_row = |line: &[u8]| {
+            let mut cells = line.split(|&byte| byte == self.layout.delimiter);
+            cells.clone().count() >= self.needed && cells.any(|cell| Cell::parse(cell).is_number())
+        };
+        cell.split(|byte| matches!(byte, b'\n' | b'\r')).skip(1).any(is_row)
+    }
+
     /// Whether the row is a comment, a repeated header, a line of units or a footnote.
     fn is_remark(&self) -> bool {
         let (cells, header) =
             (&self.record.cells, self.layout.header.as_deref().unwrap_or_default());
-        let repeats_header =
-            !header.is_empty() && header.iter().zip(cells).all(|(name, cell)| *name == clean(cell));
-        let is_word = |cell| Cell::parse(cell) == Cell::Text;
-        let is_numeric = |cell| {
+        let is_word = |cell: &[u8]| Cell::parse(cell) == Cell::Text;
+        let is_numeric = |cell: &[u8]| {
             clean(cell).starts_with(|c: char| c.is_ascii_digit()) || Cell::parse(cell).is_number()
         };
-        let may_be_units =
-            self.rows == 0 && !header.is_empty() && cells.iter().skip(1).any(is_word);
         let is_prose = || cells.iter().any(is_word) && !cells.iter().any(is_numeric);
-        repeats_header
-            || cells[0].starts_with(b"# ")
-            || ((may_be_units || cells.len() < self.needed) && is_prose())
+        let is_unit = |cell: &[u8]| is_word(cell) || is_blank(cell) || clean(cell) == "-";
+        let is_units = self.rows == 0
+            && !header.is_empty()
+            && cells.iter().all(is_unit)
+            && cells.iter().skip(1).any(is_word);
+        let is_comment = cells[0].starts_with(b"# ") && (is_prose() || cells.len() != self.needed);
+        let repeats_header =
+            !header.is_empty() && header.iter().zip(cells).all(|(name, cell)| *name == clean(cell));
+        repeats_header || is_units || is_comment || (cells.len() < self.needed && is_prose())
     }
 
     /// Whether the row is a total or a mean, with nothing but more of those after it.

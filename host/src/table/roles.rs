@@ -3,9 +3,11 @@
 use super::cell::unit;
 use crate::{Error, Result, Series, names};
 
-/// Words that name an index or a time stamp.
-const INDEX_WORDS: [&str; 9] = ["id", "idx", "index", "row", "no", "nr", "#", "unnamed", "sample"];
-const TIME_WORDS: [&str; 6] = ["date", "time", "datetime", "timestamp", "epoch", "millis"];
+/// Words that make any name one of an index or a time stamp, and those that do only on their own.
+const INDEX_WORDS: [&str; 4] = ["id", "idx", "index", "unnamed"];
+const INDEX_NAMES: [&str; 6] = ["row", "no", "no.", "nr", "#", "sample"];
+const TIME_WORDS: [&str; 6] = ["date", "datetime", "timestamp", "unix", "epoch", "utc"];
+const TIME_NAMES: [&str; 2] = ["time", "millis"];
 
 /// A column as it is read, before its role is known.
 pub(super) struct Gathered {
@@ -72,36 +74,36 @@ impl Gathered {
     /// Why this is not a column of readings, if it is not.
     fn other_role(&self) -> Option<&'static str> {
         let folded = names::fold(&self.name);
-        let named = |words: &[&str]| {
+        let has_word = |words: &[&str]| {
             folded.split([' ', ':', '.', '(', '[']).any(|word| words.contains(&word))
         };
+        let is_named = |names: &[&str]| {
+            folded.split(['(', '[']).next().is_some_and(|name| names.contains(&name.trim()))
+        };
         let steps = || self.values.windows(2).map(|pair| pair[1] - pair[0]);
+        // A gap is NaN, which is neither a rise nor a fall.
+        let rises = || steps().any(|step| step > 0.0) && !steps().any(|step| step < 0.0);
+        let is_unix_time =
+            |value: &f64| [1e9..2.5e9, 1e12..2.5e12].iter().any(|seconds| seconds.contains(value));
         if self.numbers + self.texts == 0 {
             Some("empty")
-        } else if self.texts > 4 * self.numbers && self.unit.is_none() {
-            Some("text or dates")
+        } else if self.texts > self.numbers {
+            self.unit.is_none().then_some("text or dates")
         } else if self.unnamed {
             Some("no name")
-        } else if self.numbers == 0 {
-            None
-        } else if named(&TIME_WORDS) && self.is_time_stamp() {
+        } else if has_word(&TIME_WORDS)
+            || ((is_named(&TIME_NAMES) || self.values.iter().all(is_unix_time)) && rises())
+        {
             Some("time stamps")
-        } else if named(&INDEX_WORDS) && self.is_distinct_whole_numbers() {
+        } else if (has_word(&INDEX_WORDS)
+            || self.name.ends_with("ID")
+            || (is_named(&INDEX_NAMES) && rises()))
+            && self.is_distinct_whole_numbers()
+        {
             Some("an index")
         } else {
-            let counts_rows = self.values.len() >= 10
-                && self.values[0].abs() <= 1.0
-                && steps().all(|step| step == 1.0);
-            counts_rows.then_some(ROW_COUNTER)
+            (self.values.len() >= 10 && steps().all(|step| step == 1.0)).then_some(ROW_COUNTER)
         }
-    }
-
-    /// Durations are readings; stamps rise in small steps, or are far larger than their spread.
-    fn is_time_stamp(&self) -> bool {
-        let values = || self.values.iter().copied().filter(|value| !value.is_nan());
-        let (low, high) = (values().fold(f64::MAX, f64::min), values().fold(f64::MIN, f64::max));
-        let rises = values().zip(values().skip(1)).all(|(earlier, later)| earlier < later);
-        rises || (low > 1e4 && high < 2.0 * low)
     }
 
     fn is_distinct_whole_numbers(&self) -> bool {
@@ -118,9 +120,11 @@ const ROW_COUNTER: &str = "counts the rows";
 /// The columns that hold readings. The others are named in `notes`.
 pub(super) fn keep_readings(columns: Vec<Gathered>, notes: &mut Vec<String>) -> Vec<Gathered> {
     let mut roles: Vec<_> = columns.iter().map(Gathered::other_role).collect();
-    // On its own, 1, 2, 3 and so on is the setting that a calibration swept through.
+    // On its own, a count or a time is the setting that a calibration swept through.
     if roles.iter().all(Option::is_some) {
-        roles.iter_mut().for_each(|role| *role = role.filter(|&role| role != ROW_COUNTER));
+        roles.iter_mut().for_each(|role| {
+            *role = role.filter(|&role| role != ROW_COUNTER && role != "time stamps")
+        });
     }
     let (mut kept, mut left_out) = (Vec::new(), Vec::<(&str, Vec<String>)>::new());
     for (column, role) in columns.into_iter().zip(roles) {
@@ -133,10 +137,8 @@ pub(super) fn keep_readings(columns: Vec<Gathered>, notes: &mut Vec<String>) -> 
             },
         }
     }
-    notes.extend(
-        left_out
-            .into_iter()
-            .map(|(role, columns)| format!("left out {} ({role})", names::list(columns))),
-    );
+    notes.extend(left_out.into_iter().map(|(role, columns)| {
+        format!("left out {} ({role}); --features chooses columns", names::list(columns))
+    }));
     kept
 }

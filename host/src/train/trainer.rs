@@ -166,7 +166,8 @@ impl<T: Real> Trainer<T> {
     /// # Errors
     /// None are expected: the settings are derived from valid ones.
     pub fn settle_adversary(&mut self) -> Result<()> {
-        const ASCENT_STEPS: u32 = 8;
+        const ASCENT_STEPS: u32 = 12;
+        const SPREAD: f64 = 8.0;
         let settings = *self.dynamics.settings();
         if settings.method == Method::Paper
             || self.average != Average::None
@@ -182,6 +183,7 @@ impl<T: Real> Trainer<T> {
         self.dynamics = self.dynamics.resume(Settings {
             ascent_steps: ASCENT_STEPS,
             ascent,
+            spread: T::of(SPREAD),
             seed: !settings.seed,
             ..settings
         })?;

@@ -72,6 +72,7 @@ impl Evaluate {
         let spinner = console::spinner("attacking and proving");
         let evaluation = Evaluation::of(&trials, self.splits.map(Into::into));
         drop(spinner);
+        console::notes(model.rounding_note());
 
         if let Some((path, outcome)) = self.attack_out.zip(evaluation.outcomes.first()) {
             files::save(&path, |file| outcome.attack.strategy.write_csv(&data, &model, file))?;

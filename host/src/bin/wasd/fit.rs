@@ -5,6 +5,7 @@ use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 use wasd::report::FitReport;
 use wasd::table::Selection;
+use wasd::text::counted;
 use wasd::{
     Activation, Average, Comparison, Dataset, Gap, Holdout, Isa, Loss, Method, Model, Options,
     Precision, Split,
@@ -308,10 +309,10 @@ impl Fit {
         if let Some(gap) = findings.gap {
             writeln!(text, "{}r_m is from {}.\n", gap.table(), Gap::LEARNER_METHOD)?;
         }
-        let (features, rows) = (data.features().len(), data.rows());
+        let (features, rows) = (counted(data.features().len(), "feature"), data.rows());
         write!(
             text,
-            "Saved {}: {features} features, trained on all {rows} rows against {}.",
+            "Saved {}: trained on all {rows} rows of {features} against {}.",
             self.out.display(),
             model.adversary()
         )?;
@@ -336,9 +337,14 @@ impl Fit {
             json["sweep"] = sweep.json();
         }
         if let Some(gap) = findings.gap {
-            for (key, figure) in
-                [("value", gap.value), ("gap", gap.total()), ("r_a", gap.r_a()), ("r_m", gap.r_m())]
-            {
+            for (key, figure) in [
+                ("value", gap.value),
+                ("gap", gap.total()),
+                ("adversary_gain", gap.adversary_gain),
+                ("learner_gain", gap.learner_gain),
+                ("r_a", gap.r_a()),
+                ("r_m", gap.r_m()),
+            ] {
                 json[key] = figure.into();
             }
             json["r_m_method"] = Gap::LEARNER_METHOD.into();

@@ -40,6 +40,7 @@ impl Predict {
             let adversary = adversary.as_ref().unwrap_or(model.adversary());
             bounds = Some(Bounds::new(&model, adversary)?.with_splits(self.splits.map(Into::into)));
             show_widths(adversary, &model)?;
+            console::notes(model.rounding_note());
         }
         let carry: Vec<String> = self.carry.into_iter().flat_map(|names| names.0).collect();
         let predictor = Predictor { model: &model, bounds, carry: &carry };
