@@ -2,10 +2,13 @@
 
 #![allow(missing_docs, clippy::missing_panics_doc, reason = "a test helper fails by panicking")]
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::LazyLock;
 
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -13,10 +16,13 @@ use tempfile::TempDir;
 pub static WASD: LazyLock<PathBuf> = LazyLock::new(|| {
     // Building the tests builds it too, so under `cargo test` this finds nothing to do.
     let profile = if cfg!(debug_assertions) { "dev" } else { "release" };
+    let torch =
+        ["--features", "wasd-tests/torch,wasd/torch", "--test", "mnist", "--test", "images"];
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     succeed(
         Command::new(env!("CARGO"))
             .args(["test", "--no-run", "--profile", profile])
+            .args(torch.iter().filter(|_| cfg!(feature = "torch")))
             .current_dir(root),
     );
     let this = std::env::current_exe().unwrap();
@@ -54,10 +60,29 @@ pub fn number(json: &Value) -> f64 {
 pub struct Folder(TempDir);
 
 impl Folder {
+    pub fn empty() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    /// Writes a set of square images and their labels as gzipped IDX files.
+    pub fn write_images(&self, set: &str, side: u32, pixels: &[u8], labels: &[u8]) {
+        let count = labels.len() as u32;
+        for (name, shape, values) in
+            [("images-idx3", &[count, side, side][..], pixels), ("labels-idx1", &[count], labels)]
+        {
+            let mut bytes = vec![0, 0, 8, shape.len() as u8];
+            bytes.extend(
+                shape.iter().flat_map(|size| size.to_be_bytes()).chain(values.iter().copied()),
+            );
+            let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
+            packer.write_all(&bytes).unwrap();
+            self.write(&format!("{set}-{name}-ubyte.gz"), packer.finish().unwrap());
+        }
+    }
+
     /// A folder that holds `sensor.csv`: 300 simulated readings of four features and `gas_ppm`.
     pub fn with_sensor() -> Self {
-        let (folder, mut sensor) =
-            (Self(TempDir::new().unwrap()), wasd_core::simulation::GasSensor::new(5));
+        let (folder, mut sensor) = (Self::empty(), wasd_core::simulation::GasSensor::new(5));
         let line = |_| {
             let reading = sensor.read(0.0);
             reading.features.map(|value| format!("{value:.2},")).concat()

@@ -65,7 +65,7 @@ impl<T: Real> Settings<T> {
             ascent: Rates { position: constant(0.7), weight: constant(100.0) },
             prior: T::of(2.0),
             decay: T::of(0.01),
-            spread: T::ONE,
+            spread: T::of(2.5),
             seed: 0,
         }
     }

@@ -24,6 +24,8 @@
 //! Nothing here opens a path or reads a clock, so with default features off it builds for a browser.
 
 mod adversary;
+#[cfg(feature = "bound")]
+pub mod bound;
 #[cfg(feature = "report")]
 pub mod check;
 mod columns;
@@ -35,7 +37,11 @@ mod evaluate;
 #[cfg(feature = "export")]
 pub mod export;
 mod gap;
+#[cfg(feature = "images")]
+pub mod images;
 pub mod limits;
+#[cfg(feature = "torch")]
+pub mod mnist;
 mod model;
 mod names;
 mod parallel;
@@ -59,4 +65,4 @@ pub use predict::Predictor;
 pub use progress::Progress;
 pub use strategy::{Particle, Strategy};
 pub use train::{Average, Options, Precision, Run, Trainer, play, train};
-pub use wasd_core::{Activation, Isa, Loss, Method, Norm, Scale, Tolerance};
+pub use wasd_core::{Activation, Isa, Loss, Method, Norm, Scale, SettingError, Tolerance};

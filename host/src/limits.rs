@@ -24,6 +24,12 @@ pub const PARAMETERS: usize = 4_000_000;
 pub const PARTICLES: usize = 1_000;
 /// Numbers that hold the adversary's particles, over all rows.
 pub const PARTICLE_CELLS: usize = 2_000_000_000;
+/// Values in an IDX file, once unpacked.
+pub const IMAGE_BYTES: usize = 1 << 30;
+/// Networks in a mixture of the image experiment.
+pub const NETWORKS: usize = 16;
+/// Bytes that a run of the image experiment may hold, which leaves LibTorch the rest of 4 GB.
+pub const EXPERIMENT_BYTES: usize = 3_000_000_000;
 
 pub(crate) fn check_network(features: usize, neurons: usize) -> Result<(), SettingError> {
     SettingError::unless((1..=NEURONS).contains(&neurons), "neurons", "must be from 1 to 100000")?;

@@ -64,19 +64,15 @@ impl Predictor<'_> {
         own.iter().try_for_each(|name| writer.text(name))?;
         writer.end_row()?;
 
-        let (mut block, mut row) = (Block::default(), Vec::new());
+        let mut block = Block::default();
         let (mut rows, mut incomplete, mut far_rows, mut far_cells) =
             (0_u64, 0_u64, 0_u64, vec![0_u64; features.len()]);
         while reader.advance()? {
-            row.clear();
-            for &column in &columns {
-                row.extend(reader.number(column)?);
-            }
-            let complete = row.len() == columns.len();
+            let complete = reader.append_numbers(&columns, &mut block.readings)?;
             if complete {
-                block.readings.extend(&row);
+                let row = &block.readings[block.readings.len() - columns.len()..];
                 let mut far = false;
-                for ((count, feature), &reading) in far_cells.iter_mut().zip(features).zip(&row) {
+                for ((count, feature), &reading) in far_cells.iter_mut().zip(features).zip(row) {
                     *count += u64::from(feature.is_far(reading));
                     far |= feature.is_far(reading);
                 }

@@ -29,6 +29,11 @@ pub fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
 
+/// A share as a percentage with two decimals.
+pub fn precise_percent(share: f64) -> String {
+    format!("{:.2}%", 100.0 * share)
+}
+
 /// A user's text for a terminal, with control characters made visible.
 pub fn printable(text: &str) -> String {
     text.chars()

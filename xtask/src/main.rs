@@ -2,15 +2,18 @@
 
 mod cross;
 mod firmware;
+mod libtorch;
 mod setup;
 mod test;
 mod web;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
+use std::process::{Command, ExitCode};
 
 use anyhow::Result;
 use clap::Parser;
-use xshell::{Shell, cmd};
+use xshell::{Cmd, Shell, cmd};
 
 #[derive(Parser)]
 #[command(
@@ -49,9 +52,21 @@ enum Task {
         /// Run only these: kernel, race, accuracy, memory, proofs, gap, methods, web
         parts: Vec<String>,
     },
+    /// Run `wasd mnist`, with LibTorch provided
+    #[command(disable_help_flag = true)]
+    Mnist {
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Run AutoAttack on a saved mixture, or 40-step PGD training, in PyTorch
+    #[command(disable_help_flag = true)]
+    MnistPeer {
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
 }
 
-fn main() -> Result<()> {
+fn main() -> Result<ExitCode> {
     let shell = Shell::new()?;
     shell.change_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
     // Tests run in their own folders, where a relative path would lead elsewhere.
@@ -76,12 +91,33 @@ fn main() -> Result<()> {
                 web::bench(&shell)?;
             }
             if all || !parts.is_empty() {
-                let python = setup::python(&shell, "bench")?;
+                let python = setup::python(&shell, &["torch", "bench"])?;
                 cmd!(shell, "cargo build --release --package wasd").run()?;
                 cmd!(shell, "{python} xtask/python/bench.py target/release/wasd {parts...}")
                     .run()?;
             }
             Ok(())
         }
-    }
+        Task::Mnist { arguments } => {
+            libtorch::provide(&shell)?;
+            // LibTorch does the work, so the profile that the tests have built is as fast as any.
+            let manifest = shell.current_dir().join("Cargo.toml");
+            return hand_over(cmd!(
+                shell,
+                "cargo run --quiet --manifest-path {manifest} --package wasd --features torch -- mnist {arguments...}"
+            ));
+        }
+        Task::MnistPeer { arguments } => {
+            let python = setup::python(&shell, &["torch", "mnist-peer"])?;
+            let script = shell.current_dir().join("xtask/python/mnist_peer.py");
+            return hand_over(cmd!(shell, "{python} {script} {arguments...}"));
+        }
+    }?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Runs a command as if the user had: in their folder, and ending with its status.
+fn hand_over(command: Cmd) -> Result<ExitCode> {
+    let status = Command::from(command).current_dir(std::env::current_dir()?).status()?;
+    Ok(ExitCode::from(status.code().unwrap_or(1) as u8))
 }

@@ -61,20 +61,25 @@ fn may_use_sudo(package: &str) -> Result<bool> {
     Ok(answer.trim().eq_ignore_ascii_case("y"))
 }
 
-/// The Python of an environment that has `xtask/python/{purpose}.txt` installed.
-pub fn python(shell: &Shell, purpose: &str) -> Result<PathBuf> {
-    let (folder, requirements) =
-        (cache(&format!("python-{purpose}"))?, format!("xtask/python/{purpose}.txt"));
+/// The Python of an environment that has `xtask/python/{purpose}.txt` installed, for each purpose.
+pub fn python(shell: &Shell, purposes: &[&str]) -> Result<PathBuf> {
+    let folder = cache("python")?;
     let python = folder.join(if cfg!(windows) { "Scripts/python" } else { "bin/python" });
-    let (wanted, stamp) = (shell.read_file(&requirements)?, folder.join("installed.txt"));
-    if shell.read_file(&stamp).ok().as_ref() != Some(&wanted) {
+    for purpose in purposes {
+        let requirements = format!("xtask/python/{purpose}.txt");
+        let (wanted, stamp) =
+            (shell.read_file(&requirements)?, folder.join(format!("{purpose}.txt")));
+        if shell.read_file(&stamp).ok().as_ref() == Some(&wanted) {
+            continue;
+        }
         program(shell, "python3", "python3")?;
         if cmd!(shell, "python3 -c 'import ensurepip'").quiet().ignore_stderr().run().is_err() {
             system_package(shell, "python3-venv")?;
         }
         eprintln!("Downloading from PyPI into {}:\n{wanted}", folder.display());
         cmd!(shell, "python3 -m venv {folder}").run()?;
-        cmd!(shell, "{python} -m pip install --quiet --requirement {requirements}").run()?;
+        cmd!(shell, "{python} -m pip install --quiet --no-compile --requirement {requirements}")
+            .run()?;
         shell.write_file(stamp, wanted)?;
     }
     Ok(python)

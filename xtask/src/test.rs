@@ -3,13 +3,14 @@
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::{cross, firmware, setup, web};
+use crate::{cross, firmware, libtorch, setup, web};
 
 const CORE_TARGETS: [&str; 4] =
     ["thumbv7em-none-eabihf", "thumbv6m-none-eabi", "aarch64-unknown-none", cross::WASM];
 
 pub fn all(shell: &Shell) -> Result<()> {
-    let python = setup::python(shell, "test")?;
+    let python = setup::python(shell, &["test", "torch", "mnist-peer"])?;
+    libtorch::provide(shell)?;
     for component in ["rustfmt", "clippy"] {
         if !setup::has(&format!("cargo-{}", component.trim_start_matches("rust"))) {
             cmd!(shell, "rustup component add {component}").run()?;
@@ -20,7 +21,7 @@ pub fn all(shell: &Shell) -> Result<()> {
     cmd!(shell, "cargo fmt --check --manifest-path firmware-demo/Cargo.toml").run()?;
     cmd!(shell, "cargo clippy --locked --workspace --all-targets --all-features -- -D warnings")
         .run()?;
-    cmd!(shell, "cargo doc --locked --workspace --no-deps")
+    cmd!(shell, "cargo doc --locked --workspace --all-features --no-deps")
         .env("RUSTDOCFLAGS", "-D warnings")
         .run()?;
     cmd!(shell, "{python} -m ruff format --no-cache --check .").run()?;
@@ -35,6 +36,7 @@ pub fn all(shell: &Shell) -> Result<()> {
     }
     // The ignored tests are those that need the tools installed here.
     cmd!(shell, "cargo test --locked -- --include-ignored").env("WASD_PYTHON", &python).run()?;
+    cmd!(shell, "cargo test --locked --features wasd-tests/torch,wasd/torch --test mnist --test images -- --include-ignored").env("WASD_PYTHON", &python).run()?;
 
     for target in CORE_TARGETS {
         cross::cargo(shell, "build", target)?

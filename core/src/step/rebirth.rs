@@ -43,15 +43,14 @@ impl<T: Real, L: Lanes<T>> Visit<'_, T, L> {
         }
 
         let boxed = self.is_boxed();
-        let reach = match dynamics.settings.game.adversary {
-            Adversary::Ball(radius, _) => radius,
+        let reach = if let Adversary::Ball(radius, _) = dynamics.settings.game.adversary {
+            radius
+        } else {
             // Moves beyond about 1/√c cost more than the usual loss can repay, but a few go
             // several times as far, to find where the network is far worse than usual.
-            _ => {
-                let luck = random.unit::<T>();
-                T::of(0.5) * dynamics.settings.spread * luck / (T::of(1.07) - luck)
-                    * dynamics.cost.max(T::of(0.1)).inverse_sqrt()
-            }
+            let luck = random.unit::<T>();
+            T::of(0.5) * dynamics.settings.spread * luck / (T::of(1.07) - luck)
+                * dynamics.cost.max(T::of(0.1)).inverse_sqrt()
         };
         let spread = reach * T::count(features as u32).inverse_sqrt();
         for feature in rolled(features) {

@@ -105,6 +105,15 @@ impl Model {
         })
     }
 
+    /// The same function with every feature's scale at 1, so that budgets are in the columns' own units.
+    pub fn in_own_units(&self) -> Self {
+        let mut model = self.clone();
+        let scales = self.features.iter().map(|feature| feature.scale.scale).cycle();
+        model.network.neurons.b.iter_mut().zip(scales).for_each(|(b, scale)| *b /= scale);
+        model.features.iter_mut().for_each(|feature| feature.scale.scale = 1.0);
+        Self { adversary: Adversary::None, ..model }
+    }
+
     /// The neurons' nonlinearity.
     pub fn activation(&self) -> Activation {
         self.activation

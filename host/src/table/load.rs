@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use super::cell::Cell;
+use super::classes::Classes;
 use super::roles::{self, Gathered};
 use super::{Format, Reader, markers};
 use crate::{Dataset, Error, Model, Result, Series, limits, names};
@@ -60,6 +61,17 @@ pub struct Loaded {
 /// # Errors
 /// If the file is damaged, ambiguous or past a [limit](limits), or a column is absent or has a typo.
 pub fn load(bytes: impl Read, format: &Format, selection: &Selection) -> Result<Loaded> {
+    load_with(bytes, format, selection, None)
+}
+
+/// Given `classes`, the target's cells become indices into them.
+pub(super) fn load_with(
+    bytes: impl Read,
+    format: &Format,
+    selection: &Selection,
+    classes: Option<&mut Classes>,
+) -> Result<Loaded> {
+    let first_reading = usize::from(classes.is_some());
     let Selection { target, features, weights } = selection;
     let named = [target].into_iter().chain(weights).chain(features.iter().flatten());
     let named: Vec<&str> = named.map(String::as_str).collect();
@@ -82,14 +94,14 @@ pub fn load(bytes: impl Read, format: &Format, selection: &Selection) -> Result<
             (0..reader.names().len()).filter(|at| !positions.contains(at)).collect();
         positions.extend(others);
     }
-    let mut columns = gather(&mut reader, &positions)?;
+    let mut columns = gather(&mut reader, &positions, classes)?;
     let mut notes = reader.notes();
     let candidates = columns.split_off(named.len());
     columns.extend(roles::keep_readings(candidates, &mut notes));
     let columns = columns.into_iter().map(Gathered::into_series);
     let mut columns = columns.collect::<Result<Vec<_>>>()?;
 
-    markers::check(&columns, &format.genuine)?;
+    markers::check(&columns[first_reading..], &format.genuine)?;
     let origins = drop_incomplete_rows(&mut columns, &mut notes)?;
     let features = columns.split_off(1 + usize::from(weights.is_some()));
     if features.is_empty() {
@@ -103,7 +115,11 @@ pub fn load(bytes: impl Read, format: &Format, selection: &Selection) -> Result<
     Ok(Loaded { data, notes })
 }
 
-fn gather(reader: &mut Reader, positions: &[usize]) -> Result<Vec<Gathered>> {
+fn gather(
+    reader: &mut Reader,
+    positions: &[usize],
+    mut classes: Option<&mut Classes>,
+) -> Result<Vec<Gathered>> {
     let start = |&at: &usize| Gathered::new(reader.names()[at].clone(), reader.is_unnamed(at));
     let mut columns: Vec<Gathered> = positions.iter().map(start).collect();
     let most_rows = limits::ROWS.min(limits::CELLS / positions.len());
@@ -115,7 +131,17 @@ fn gather(reader: &mut Reader, positions: &[usize]) -> Result<Vec<Gathered>> {
                 "a table this wide may have {most_rows} rows, in at most {gibibytes} GiB of text"
             )));
         }
-        for (column, &at) in columns.iter_mut().zip(positions) {
+        let mut cells = columns.iter_mut().zip(positions);
+        if let Some(classes) = &mut classes
+            && let Some((column, &at)) = cells.next()
+        {
+            let cell = reader.cell(at)?;
+            classes
+                .index(&reader.text(at), cell)
+                .into_iter()
+                .for_each(|class| column.push(rows, class as f64));
+        }
+        for (column, &at) in cells {
             match reader.cell(at)? {
                 Cell::Number(number) if number.abs() <= Dataset::LARGEST => {
                     column.push(rows, number);

@@ -5,6 +5,7 @@
 //! [`Dataset`](crate::Dataset), choosing the columns.
 
 mod cell;
+mod classes;
 mod layout;
 mod load;
 mod markers;
@@ -18,6 +19,7 @@ mod workbook;
 mod writer;
 
 pub use cell::Decimal;
+pub use classes::{Labelled, class_key, load_labelled};
 pub use load::{Loaded, Selection, load};
 pub use reader::Reader;
 pub use writer::Writer;

@@ -159,6 +159,23 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Appends some cells of the current row to `numbers` if none is missing, and says whether it did.
+    ///
+    /// # Errors
+    /// As [`number`](Self::number).
+    #[inline]
+    pub fn append_numbers(&mut self, columns: &[usize], numbers: &mut Vec<f64>) -> Result<bool> {
+        let start = numbers.len();
+        for &column in columns {
+            numbers.extend(self.number(column)?);
+        }
+        let is_complete = numbers.len() == start + columns.len();
+        if !is_complete {
+            numbers.truncate(start);
+        }
+        Ok(is_complete)
+    }
+
     /// What a user should know about how the file has been read so far.
     pub fn notes(&self) -> Vec<String> {
         let mut notes: Vec<_> = self

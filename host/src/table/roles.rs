@@ -123,7 +123,7 @@ pub(super) fn keep_readings(columns: Vec<Gathered>, notes: &mut Vec<String>) -> 
     // On its own, a count or a time is the setting that a calibration swept through.
     if roles.iter().all(Option::is_some) {
         roles.iter_mut().for_each(|role| {
-            *role = role.filter(|&role| role != ROW_COUNTER && role != "time stamps")
+            *role = role.filter(|&role| role != ROW_COUNTER && role != "time stamps");
         });
     }
     let (mut kept, mut left_out) = (Vec::new(), Vec::<(&str, Vec<String>)>::new());

@@ -40,6 +40,21 @@ impl Bar {
             shown: OnceLock::new(),
         }
     }
+
+    /// Shows where things stand in place of the bar, for work whose length is not known.
+    pub fn say(&self, state: String) {
+        if let Some(bar) = self.visible() {
+            bar.set_style(style("{spinner} {msg}, {elapsed}"));
+            bar.set_message(state);
+        }
+    }
+
+    fn visible(&self) -> Option<&ProgressBar> {
+        let show = || {
+            styled(ProgressBar::new(0), "{msg} {wide_bar} {percent:>3}%, {eta} left", self.title)
+        };
+        (self.start.elapsed() > Duration::from_millis(400)).then(|| self.shown.get_or_init(show))
+    }
 }
 
 impl wasd::Progress for Bar {
@@ -49,14 +64,7 @@ impl wasd::Progress for Bar {
 
     fn advance(&self, steps: u64) {
         let done = self.done.fetch_add(steps, Relaxed) + steps;
-        if self.start.elapsed() > Duration::from_millis(400) {
-            let bar = self.shown.get_or_init(|| {
-                styled(
-                    ProgressBar::new(0),
-                    "{msg} {wide_bar} {percent:>3}%, {eta} left",
-                    self.title,
-                )
-            });
+        if let Some(bar) = self.visible() {
             bar.set_length(self.expected.load(Relaxed));
             bar.set_position(done);
         }
@@ -73,6 +81,9 @@ pub fn spinner(title: &'static str) -> ProgressBar {
 }
 
 fn styled(bar: ProgressBar, template: &str, title: &'static str) -> ProgressBar {
-    let style = ProgressStyle::with_template(template).expect("the templates are constants");
-    bar.with_style(style).with_message(title).with_finish(ProgressFinish::AndClear)
+    bar.with_style(style(template)).with_message(title).with_finish(ProgressFinish::AndClear)
+}
+
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).expect("the templates are constants")
 }

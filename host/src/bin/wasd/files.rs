@@ -11,6 +11,9 @@ use wasd::{Dataset, Model};
 
 use crate::console;
 
+/// How the name of a file that is still being written begins.
+pub const DRAFT: &str = ".wasd-";
+
 /// Runs `read` on a file, or on standard input for `-`, and names it in any error.
 pub fn read<R>(path: &Path, read: impl FnOnce(&mut dyn Read) -> wasd::Result<R>) -> Result<R> {
     if path == "-" {
@@ -92,7 +95,7 @@ fn destination(path: &Path) -> io::Result<Option<PathBuf>> {
 /// A temporary file beside `place`, with the permissions of any new file.
 fn draft(place: &Path) -> io::Result<NamedTempFile> {
     tempfile::Builder::new()
-        .prefix(".wasd-")
+        .prefix(DRAFT)
         .make_in(place.parent().unwrap_or(place), |path| File::create_new(path))
 }
 

@@ -1,5 +1,6 @@
 //! The command line. It parses and prints; the library does the work.
 
+mod bound;
 mod check;
 mod console;
 mod demo;
@@ -7,6 +8,9 @@ mod evaluate;
 mod export;
 mod files;
 mod fit;
+mod idx_folder;
+#[cfg(feature = "torch")]
+mod mnist;
 mod options;
 mod predict;
 
@@ -14,6 +18,7 @@ use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use wasd::SettingError;
 
 /// Trains models that stay accurate when their inputs are off, and proves how robust they are.
 #[derive(Parser)]
@@ -34,6 +39,17 @@ enum Command {
     Evaluate(evaluate::Evaluate),
     Export(export::Export),
     Check(check::Check),
+    Bound(Box<bound::Bound>),
+    #[cfg(feature = "torch")]
+    #[command(subcommand)]
+    Mnist(Box<mnist::Mnist>),
+    /// The paper's image experiment; this build has no LibTorch
+    #[cfg(not(feature = "torch"))]
+    #[command(disable_help_flag = true)]
+    Mnist {
+        #[arg(allow_hyphen_values = true, hide = true)]
+        arguments: Vec<String>,
+    },
 }
 
 /// A mistake in the arguments that their parser cannot see.
@@ -41,13 +57,17 @@ enum Command {
 #[error("{0}")]
 struct Usage(String);
 
-impl From<wasd::Error> for Usage {
+impl From<SettingError> for Usage {
     /// Names a setting as its option does.
+    fn from(setting: SettingError) -> Self {
+        Self(format!("--{} {}", setting.field.replace('_', "-"), setting.rule))
+    }
+}
+
+impl From<wasd::Error> for Usage {
     fn from(error: wasd::Error) -> Self {
         match error {
-            wasd::Error::Setting(setting) => {
-                Self(format!("--{} {}", setting.field.replace('_', "-"), setting.rule))
-            }
+            wasd::Error::Setting(setting) => setting.into(),
             other => Self(other.to_string()),
         }
     }
@@ -76,6 +96,13 @@ fn run(Cli { command, threads }: Cli) -> anyhow::Result<()> {
         Command::Evaluate(evaluate) => evaluate.run(),
         Command::Export(export) => export.run(),
         Command::Check(check) => check.run(),
+        Command::Bound(bound) => bound.run(),
+        #[cfg(feature = "torch")]
+        Command::Mnist(mnist) => mnist.run(threads),
+        #[cfg(not(feature = "torch"))]
+        Command::Mnist { .. } => anyhow::bail!(
+            "this build has no LibTorch: run `cargo xtask mnist` in a checkout, or build with `--features torch`"
+        ),
     }
 }
 

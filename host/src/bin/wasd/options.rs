@@ -7,6 +7,8 @@ use wasd::{Adversary, Model, Norm, Tolerances};
 
 use crate::{Usage, console};
 
+pub const NORMS: &[(&str, Norm)] = &[("inf", Norm::Infinity), ("2", Norm::Two)];
+
 /// Parses one of a few names into its value.
 pub fn one_of<T: Copy + Send + Sync + 'static>(
     choices: &'static [(&'static str, T)],
@@ -54,7 +56,7 @@ pub struct Budget {
     ball: Vec<f64>,
     /// How --ball measures a move [default: inf]
     #[arg(long, requires = "ball", conflicts_with_all = ["radius", "cost", "tolerance", "plain"])]
-    #[arg(value_parser = one_of(&[("inf", Norm::Infinity), ("2", Norm::Two)]))]
+    #[arg(value_parser = one_of(NORMS))]
     norm: Option<Norm>,
     /// Each named column is off by at most this, in its own units: temp=0.5,flow=2%,ppm=30+3%
     #[arg(long, value_name = "COL=WIDTH,…", group = "budget")]
@@ -139,4 +141,10 @@ impl std::str::FromStr for Names {
             csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(list.as_bytes());
         Ok(Self(reader.headers()?.iter().filter(|name| !name.is_empty()).map(Into::into).collect()))
     }
+}
+
+/// A number, or a fraction such as 40/255.
+pub fn fraction(text: &str) -> Result<f64, std::num::ParseFloatError> {
+    let (above, below) = text.split_once('/').unwrap_or((text, "1"));
+    Ok(above.trim().parse::<f64>()? / below.trim().parse::<f64>()?)
 }

@@ -1,0 +1,78 @@
+//! Column generation: solve over the groups so far, look for groups that break that dual, repeat.
+//!
+//! Each search also proves an upper bound on the risk. Lowering each root's potential by the most
+//! that its groups exceed gives a dual that is feasible for every group, found or not.
+
+use super::master::Master;
+use super::search::{Effort, search};
+use super::{Dual, Problem, Solution, Stop};
+
+const FIRST_BUDGET: usize = 1024;
+
+pub(super) fn solve(problem: &Problem) -> Solution {
+    let Problem { points, limits, watch, .. } = *problem;
+    let (mut master, mut cover, mut primal) = (Master::new(points.masses()), Vec::new(), 1.0);
+    let mut dual = Dual::of_commonest_class(points);
+    let mut effort =
+        Effort { margin: limits.gap / 8.0, budget: FIRST_BUDGET, round: 0, is_timed: true };
+    let mut accuracy = 1.0_f64;
+    let stop = loop {
+        let mut repaired = Dual::new(master.potentials().to_vec());
+        let findings = search(problem, &repaired, effort);
+        for &(root, excess) in &findings.excesses {
+            let potential = &mut repaired.potentials[root as usize];
+            *potential = (*potential - excess).max(0.0);
+        }
+        if repaired.value(points) > dual.value(points) {
+            dual = repaired;
+        }
+        let gap = primal - dual.value(points);
+        watch.narrowed(1.0 - primal, 1.0 - primal + gap);
+        if std::env::var_os("WASD_TRACE").is_some() {
+            eprintln!(
+                "round {} lower {:.6} gap {gap:.2e} acc {accuracy:.1e} found {} budget {} exh {} {:?}",
+                effort.round,
+                1.0 - primal,
+                findings.groups.len(),
+                effort.budget,
+                findings.exhausted,
+                std::time::SystemTime::now()
+                    .duration_since(std::time::UNIX_EPOCH)
+                    .unwrap()
+                    .as_secs_f64()
+                    % 1000.0
+            );
+        }
+        // The rest of the gap is left for the final check's rounding.
+        if gap <= 0.99 * limits.gap {
+            break None;
+        }
+        if watch.is_late() {
+            break Some(Stop::Time);
+        }
+
+        let added = master.renew(&findings.groups, 0.1);
+        if findings.exhausted && 20 * added <= findings.excesses.len() {
+            effort.budget = effort.budget.saturating_mul(4);
+        }
+        let is_settled = added == 0 && !findings.exhausted;
+        if is_settled
+            && accuracy < limits.gap / 16.0
+            && limits.group_size < points.class_names().len()
+        {
+            break Some(Stop::GroupSize);
+        }
+        // There is no use in solving far better than the groups at hand allow.
+        accuracy = if is_settled {
+            accuracy / 2.0
+        } else {
+            accuracy.min((0.05 * gap).max(limits.gap / 4.0))
+        };
+        let value = master.solve(accuracy.max(1e-13), watch);
+        if value < primal {
+            (primal, cover) = (value, master.cover());
+        }
+        effort.round += 1;
+    };
+    Solution { cover, dual, stop }
+}

@@ -1,0 +1,113 @@
+//! The adversary, in the data's own units.
+
+use std::fmt;
+
+use wasd_core::{Isa, Norm, SettingError};
+
+/// Balls are closed, and count as touching when a squared radius falls short by less than this
+/// share. So points typed as exactly 2ε apart meet, whatever the rounding.
+pub(super) const TOUCHING: f64 = 1e-9;
+
+/// What the adversary may do to a row.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Threat {
+    /// Move it by at most ε.
+    Ball(f64, Norm),
+    /// Move it anywhere, and pay c times the squared distance. Risk is then the error rate less
+    /// the cost paid.
+    Cost(f64),
+}
+
+impl Threat {
+    /// Checks the budget.
+    ///
+    /// # Errors
+    /// If it is out of range.
+    pub fn validate(self) -> Result<(), SettingError> {
+        match self {
+            Self::Ball(radius, _) => SettingError::unless(
+                radius == 0.0 || (1e-100..=1e100).contains(&radius),
+                "ball",
+                "must be 0, or from 1e-100 to 1e100",
+            ),
+            Self::Cost(cost) => SettingError::unless(
+                (1e-100..=1e100).contains(&cost),
+                "cost",
+                "must be from 1e-100 to 1e100",
+            ),
+        }
+    }
+
+    /// ε or c.
+    pub fn budget(self) -> f64 {
+        match self {
+            Self::Ball(budget, _) | Self::Cost(budget) => budget,
+        }
+    }
+
+    pub(super) fn norm(self) -> Norm {
+        if let Self::Ball(_, norm) = self { norm } else { Norm::Two }
+    }
+
+    /// The square of the longest move that is allowed or, under a cost, that an error can repay.
+    pub(super) fn reach(self) -> f64 {
+        match self {
+            Self::Ball(radius, _) => radius * radius * (1.0 + TOUCHING),
+            Self::Cost(cost) => cost.recip(),
+        }
+    }
+
+    /// What a move of this squared length costs.
+    pub(super) fn price(self, square: f64) -> f64 {
+        match self {
+            Self::Ball(..) if square <= self.reach() * (1.0 + TOUCHING) => 0.0,
+            Self::Ball(..) => f64::INFINITY,
+            Self::Cost(cost) => cost * square,
+        }
+    }
+
+    /// The squared distance between two points.
+    pub(super) fn square(self, isa: Isa, one: &[f64], other: &[f64]) -> f64 {
+        match self.norm() {
+            Norm::Two => fold_squares(isa, one, other, |sum, square| sum + square),
+            Norm::Infinity => fold_squares(isa, one, other, |a, b| if b > a { b } else { a }),
+        }
+    }
+}
+
+impl fmt::Display for Threat {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Ball(_, Norm::Infinity) => "L∞ radius",
+            Self::Ball(_, Norm::Two) => "L2 radius",
+            Self::Cost(_) => "cost",
+        })
+    }
+}
+
+/// Separate running totals let the compiler use vectors, and give the same sum at every width.
+#[inline(always)]
+fn fold_squares(isa: Isa, one: &[f64], other: &[f64], join: impl Fn(f64, f64) -> f64) -> f64 {
+    const LANES: usize = 16;
+    let ((ones, one_rest), (others, other_rest)) =
+        (one.as_chunks::<LANES>(), other.as_chunks::<LANES>());
+    let rest =
+        one_rest.iter().zip(other_rest).fold(0.0, |total, (a, b)| join(total, (a - b) * (a - b)));
+    if ones.is_empty() {
+        return rest;
+    }
+    let totals = isa.run(
+        #[inline(always)]
+        || {
+            let mut totals = [0.0; LANES];
+            for (one, other) in ones.iter().zip(others) {
+                for lane in 0..LANES {
+                    totals[lane] =
+                        join(totals[lane], (one[lane] - other[lane]) * (one[lane] - other[lane]));
+                }
+            }
+            totals
+        },
+    );
+    totals.into_iter().fold(rest, join)
+}

@@ -1,0 +1,104 @@
+//! How images move: the Wasserstein half of the adversary's step.
+
+use tch::Tensor;
+use wasd_core::{Method, Norm};
+
+use super::digits::Batch;
+use super::{Mixture, network};
+
+/// The valid images within `radius` of the clean ones.
+pub(super) struct Ball<'a> {
+    pub clean: &'a Tensor,
+    pub radius: f64,
+    pub norm: Norm,
+}
+
+impl Ball<'_> {
+    /// Random images, in the shape of `like`.
+    pub fn draw(&self, like: &Tensor) -> Tensor {
+        let moves = match self.norm {
+            Norm::Infinity => like.empty_like().uniform_(-self.radius, self.radius),
+            Norm::Two => self.steepest(&like.randn_like()) * self.radius,
+        };
+        self.project(&(self.clean + moves))
+    }
+
+    /// A step of `share` times the radius, up `gradient`.
+    pub fn step(&self, images: &Tensor, gradient: &Tensor, share: f64) -> Tensor {
+        let gradient = match self.norm {
+            Norm::Infinity => gradient.shallow_clone(),
+            // Length spent pushing a pixel past black or white would be lost in the projection.
+            Norm::Two => gradient * (images - gradient.gt(0.0).to_kind(images.kind())).ne(0.0),
+        };
+        self.project(&(images + self.steepest(&gradient) * (share * self.radius)))
+    }
+
+    pub fn project(&self, images: &Tensor) -> Tensor {
+        let moves = images.clamp(0.0, 1.0) - self.clean;
+        self.clean
+            + match self.norm {
+                Norm::Infinity => moves.clamp(-self.radius, self.radius),
+                Norm::Two => &moves * (lengths(&moves).reciprocal() * self.radius).clamp_max(1.0),
+            }
+    }
+
+    fn steepest(&self, gradient: &Tensor) -> Tensor {
+        match self.norm {
+            Norm::Infinity => gradient.sign(),
+            Norm::Two => gradient / lengths(gradient),
+        }
+    }
+}
+
+/// The sum of each image's squared pixels.
+pub(super) fn squares(images: &Tensor) -> Tensor {
+    images.square().sum_dim_intlist([-2, -1].as_slice(), false, None)
+}
+
+fn lengths(images: &Tensor) -> Tensor {
+    squares(images).sqrt().clamp_min(1e-18).unsqueeze(-1).unsqueeze(-1)
+}
+
+/// A score of each image, and its gradient there.
+pub(super) fn slope(images: &Tensor, score: impl FnOnce(&Tensor) -> Tensor) -> (Tensor, Tensor) {
+    let images = images.detach().set_requires_grad(true);
+    let scores = score(&images);
+    let gradient = Tensor::run_backward(&[&scores], &[&images], false, false).remove(0);
+    (scores.detach(), gradient)
+}
+
+/// The loss of each image, averaged over the networks by their weights.
+pub(super) fn risk(mixture: &Mixture, method: Method, images: &Tensor, labels: &Tensor) -> Tensor {
+    let terms = mixture.each().map(|(network, weight)| {
+        network::losses(method, &network.log_probabilities(images), labels) * weight
+    });
+    terms.sum()
+}
+
+/// `steps` signed steps up the risk, the first as long as the radius and the rest ever shorter.
+pub(super) fn climb(
+    ball: &Ball,
+    images: &Tensor,
+    steps: u32,
+    risk: impl Fn(&Tensor) -> Tensor,
+) -> Tensor {
+    (0..steps).fold(images.shallow_clone(), |images, step| {
+        ball.step(&images, &slope(&images, &risk).1, f64::from(steps - step) / f64::from(steps))
+    })
+}
+
+/// Algorithm 1's step of `rate` up the payoff, given the loss's gradient.
+pub(super) fn pay(
+    batch: &Batch,
+    images: &Tensor,
+    gradient: &Tensor,
+    cost: f64,
+    rate: f64,
+) -> Tensor {
+    (images + (gradient - (images - &batch.clean) * (2.0 * cost)) * rate).clamp(0.0, 1.0)
+}
+
+/// The clean images under standard normal noise, in the shape of `like`.
+pub(super) fn noisy(batch: &Batch, like: &Tensor) -> Tensor {
+    (&batch.clean + like.randn_like()).clamp(0.0, 1.0)
+}
