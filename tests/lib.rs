@@ -12,6 +12,10 @@ use flate2::write::GzEncoder;
 use serde_json::Value;
 use tempfile::TempDir;
 
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
 /// The `wasd` program, freshly built.
 pub static WASD: LazyLock<PathBuf> = LazyLock::new(|| {
     // Building the tests builds it too, so under `cargo test` this finds nothing to do.

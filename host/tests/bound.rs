@@ -53,6 +53,12 @@ fn a_group_may_have_any_size() {
 }
 
 #[test]
+fn a_hundred_classes_meet_at_one_point() {
+    let points = Points::new(1, (0..100).map(f64::from).collect(), 0..100, None).unwrap();
+    assert!((floor(&points, Threat::Ball(50.0, Norm::Two)).lower - 0.99).abs() < 1e-6);
+}
+
+#[test]
 fn decimals_typed_two_radii_apart_touch() {
     let points = Points::new(1, vec![100.1, 100.4], ["a", "b"], None).unwrap();
     for norm in [Norm::Two, Norm::Infinity] {

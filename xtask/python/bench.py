@@ -6,6 +6,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -171,7 +172,32 @@ def gap(product: Product) -> None:
         print(f"{table.path.stem}: value {fit['value']:.4g}, {halves}, proven {proven:.4g}")
 
 
-PARTS: list[Callable[[Product], None]] = [accuracy, memory, proofs, gap, methods, race]
+def bound(product: Product) -> None:
+    """The least risk on MNIST under L2, beside SciPy. Each time is from the gzipped files."""
+    import transport
+
+    if "WASD_DATA" not in os.environ:
+        print("skipped: WASD_DATA is not set")
+        return
+    folder = Path(os.environ["WASD_DATA"], "mnist")
+    cases = [((3, 7), 2000, 3.8), ((3, 7), 4000, 4), ((1, 4, 7), 1000, 3.5), ((1, 4, 7), 1000, 4)]
+    for classes, count, radius in cases:
+        rows = "--classes", ",".join(map(str, classes)), "--per-class", count
+        command = "bound", folder, *rows, "--norm", 2, "--ball", radius
+        found, ours = product.json(*command), min(product.seconds(*command) for _ in range(3))
+        line = f"{classes} x {count} at {radius}: {found['risk_lower']:.6f} to {found['risk_upper']:.6f} in {ours:.3f} s"
+        # SciPy does not finish the last in minutes.
+        if (classes, count, radius) != cases[-1]:
+            theirs = math.inf
+            for _ in range(3):
+                start = time.perf_counter()
+                risk = transport.least_risk(transport.read(folder, classes, count), radius)
+                theirs = min(theirs, time.perf_counter() - start)
+            line += f"; SciPy {risk:.6f} in {theirs:.3f} s ({theirs / ours:.1f}x)"
+        print(line)
+
+
+PARTS: list[Callable[[Product], None]] = [accuracy, memory, proofs, gap, methods, bound, race]
 
 
 def main(program: str, *wanted: str) -> None:

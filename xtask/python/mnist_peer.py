@@ -69,7 +69,7 @@ def autoattack(model: nn.Module, images: Tensor, labels: Tensor, radius: float) 
 
 
 def train_with_pgd(images: Tensor, labels: Tensor, radius: float, epochs: int) -> Network:
-    """Madry's training, given the product's rates, widening radius and precision."""
+    """Madry's training, tuned: Adam at a rate that ramps, a widening radius, bf16 if it is fast."""
     torch.manual_seed(0)
     network, orders = Network(), [torch.randperm(len(labels)) for _ in range(epochs)]
     batches = [batch for order in orders for batch in order.split(BATCH)]

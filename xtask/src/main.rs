@@ -47,9 +47,9 @@ enum Task {
         #[arg(long, default_value_t = 8080, conflicts_with = "out")]
         port: u16,
     },
-    /// Measure speed, accuracy and memory beside JAX and PyTorch
+    /// Measure speed, accuracy and memory beside JAX, PyTorch and SciPy
     Bench {
-        /// Run only these: kernel, race, accuracy, memory, proofs, gap, methods, web
+        /// Run only these: kernel, race, accuracy, memory, proofs, gap, methods, bound, web
         parts: Vec<String>,
     },
     /// Run `wasd mnist`, with LibTorch provided

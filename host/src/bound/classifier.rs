@@ -6,8 +6,9 @@ use wasd_core::Isa;
 
 use super::screen::{BLOCK, Block, Screen};
 use super::{Floor, Points, pairs};
+use crate::images::Images;
 use crate::table::{Format, Reader, Writer};
-use crate::{Result, parallel};
+use crate::{Error, Result, limits, parallel};
 
 /// The optimal classifier. It picks a class at random; always taking the likeliest is not optimal.
 ///
@@ -63,64 +64,57 @@ impl<'a> Classifier<'a> {
         shares
     }
 
-    /// Writes CSV with a column for each class, and a line for each of some rows.
+    /// Writes CSV with a column for each class, and a line for each new row. An incomplete row gets empty cells.
     ///
     /// # Errors
     /// If `output` fails.
-    pub fn write_csv(&self, rows: &[f64], output: impl Write) -> Result<()> {
-        let mut writer = self.start(output)?;
-        self.write(rows, &vec![true; rows.len() / self.points.features()], &mut writer)
-    }
-
-    /// The same for a table of any length that has columns named `features`. A row that lacks
-    /// one gets empty cells.
-    ///
-    /// # Errors
-    /// If a column is absent, the table is damaged, or `output` fails.
-    pub fn write_csv_for_table(
-        &self,
-        table: impl Read,
-        format: &Format,
-        features: &[&str],
-        output: impl Write,
-    ) -> Result<()> {
-        let mut reader = Reader::open(table, format, features)?;
-        let columns =
-            features.iter().map(|name| reader.column(name)).collect::<Result<Vec<_>>>()?;
-        let (mut writer, mut rows, mut complete) = (self.start(output)?, Vec::new(), Vec::new());
-        while reader.advance()? {
-            complete.push(reader.append_numbers(&columns, &mut rows)?);
-            if complete.len() == 16 * BLOCK {
-                self.write(
-                    &std::mem::take(&mut rows),
-                    &std::mem::take(&mut complete),
-                    &mut writer,
-                )?;
-            }
-        }
-        self.write(&rows, &complete, &mut writer)
-    }
-
-    fn start<W: Write>(&self, output: W) -> Result<Writer<W>> {
-        let mut writer = Writer::new(output);
-        self.points.class_names().iter().try_for_each(|name| writer.text(name))?;
+    pub fn write_csv(&self, rows: &NewRows, output: impl Write) -> Result<()> {
+        let (mut writer, classes) = (Writer::new(output), self.points.class_names());
+        classes.iter().try_for_each(|name| writer.text(name))?;
         writer.end_row()?;
-        Ok(writer)
-    }
-
-    fn write(
-        &self,
-        rows: &[f64],
-        complete: &[bool],
-        writer: &mut Writer<impl Write>,
-    ) -> Result<()> {
-        let (mut lines, empty) =
-            (self.probabilities(rows).into_iter(), vec![f64::NAN; self.points.class_names().len()]);
-        for &complete in complete {
-            let line = complete.then(|| lines.next()).flatten();
-            line.as_ref().unwrap_or(&empty).iter().try_for_each(|&share| writer.number(share))?;
+        let parts = rows.values.chunks(64 * BLOCK * self.points.features());
+        let mut lines = parts.flat_map(|part| self.probabilities(part));
+        for &is_complete in &rows.complete {
+            let line = is_complete.then(|| lines.next()).flatten();
+            line.unwrap_or_else(|| vec![f64::NAN; classes.len()])
+                .into_iter()
+                .try_for_each(|share| writer.number(share))?;
             writer.end_row()?;
         }
         writer.flush()
+    }
+}
+
+/// Rows to classify, some of which may lack a feature.
+#[derive(Clone, Debug, Default)]
+pub struct NewRows {
+    /// Those of the complete rows.
+    values: Vec<f64>,
+    complete: Vec<bool>,
+}
+
+impl NewRows {
+    /// The columns named `features` of a table.
+    ///
+    /// # Errors
+    /// If a column is absent, or the table is damaged or too large.
+    pub fn read(table: impl Read, format: &Format, features: &[&str]) -> Result<Self> {
+        let (mut reader, mut rows) = (Reader::open(table, format, features)?, Self::default());
+        let columns =
+            features.iter().map(|name| reader.column(name)).collect::<Result<Vec<_>>>()?;
+        let most = limits::ROWS.min(limits::CELLS / features.len().max(1));
+        while reader.advance()? {
+            if rows.complete.len() == most {
+                return Err(Error::Data(format!("a table this wide may have {most} rows")));
+            }
+            rows.complete.push(reader.append_numbers(&columns, &mut rows.values)?);
+        }
+        Ok(rows)
+    }
+}
+
+impl From<&Images> for NewRows {
+    fn from(images: &Images) -> Self {
+        Self { values: images.intensities(), complete: vec![true; images.labels().len()] }
     }
 }

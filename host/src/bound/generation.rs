@@ -8,6 +8,8 @@ use super::search::{Effort, search};
 use super::{Dual, Problem, Solution, Stop};
 
 const FIRST_BUDGET: usize = 1024;
+/// The rounds in which the gap must shrink well, or the search is given a larger budget.
+const PATIENCE: u32 = 6;
 
 pub(super) fn solve(problem: &Problem) -> Solution {
     let Problem { points, limits, watch, .. } = *problem;
@@ -15,7 +17,7 @@ pub(super) fn solve(problem: &Problem) -> Solution {
     let mut dual = Dual::of_commonest_class(points);
     let mut effort =
         Effort { margin: limits.gap / 8.0, budget: FIRST_BUDGET, round: 0, is_timed: true };
-    let mut accuracy = 1.0_f64;
+    let (mut accuracy, mut earlier_gap) = (1.0_f64, f64::INFINITY);
     let stop = loop {
         let mut repaired = Dual::new(master.potentials().to_vec());
         let findings = search(problem, &repaired, effort);
@@ -52,7 +54,9 @@ pub(super) fn solve(problem: &Problem) -> Solution {
         }
 
         let added = master.renew(&findings.groups, 0.1);
-        if findings.exhausted && 20 * added <= findings.excesses.len() {
+        let has_stalled =
+            effort.round % PATIENCE == 0 && gap > 0.7 * std::mem::replace(&mut earlier_gap, gap);
+        if findings.exhausted && (has_stalled || 20 * added <= findings.excesses.len()) {
             effort.budget = effort.budget.saturating_mul(4);
         }
         let is_settled = added == 0 && !findings.exhausted;

@@ -37,7 +37,7 @@ mod search;
 mod threat;
 
 pub use certificate::{Floor, Group};
-pub use classifier::Classifier;
+pub use classifier::{Classifier, NewRows};
 pub use output::Curve;
 pub use points::{Choice, Points};
 pub use threat::Threat;
@@ -110,6 +110,9 @@ pub fn solve(points: &Points, threat: Threat, limits: &Limits, watch: &dyn Watch
         Threat::Ball(..) if points.class_names().len() <= 2 => flow::solve(&problem),
         Threat::Ball(..) | Threat::Cost(_) => generation::solve(&problem),
     };
+    if solution.cover.is_empty() && solution.stop.is_some() {
+        solution.cover = pairs::matching(points, &pairs);
+    }
     if cut_short.is_some() {
         // Pairs that were never seen could break any other dual.
         (solution.dual, solution.stop) = (Dual::of_commonest_class(points), cut_short);

@@ -1,6 +1,6 @@
 //! The pairs of rows, of different classes, that the adversary might bring together.
 
-use wasd_core::Isa;
+use wasd_core::{Isa, Random};
 
 use super::screen::{BLOCK, Block, Screen};
 use super::{Points, Stop, Threat, Watch};
@@ -39,7 +39,7 @@ pub(super) fn find(
     });
     watch.expect(meetings.clone().count() as u64);
 
-    let (mut pairs, mut meetings) = (Vec::new(), meetings.peekable());
+    let (mut pairs, mut meetings, mut halvings) = (Vec::<Pair>::new(), meetings.peekable(), 0);
     // Limits are looked at between fixed batches, so that threads do not change what is kept.
     while meetings.peek().is_some() {
         if watch.is_late() {
@@ -49,7 +49,10 @@ pub(super) fn find(
             let (mut near, both) = (Vec::new(), [&blocks[one], &blocks[other]]);
             screen.scan(isa, both, &mut [most; BLOCK], |left, right, _| {
                 let rows = [both[0].rows[left], both[1].rows[right]];
-                if class(rows[0]) != class(rows[1]) && (one != other || left < right) {
+                if class(rows[0]) != class(rows[1])
+                    && (one != other || left < right)
+                    && is_sampled(rows, halvings)
+                {
                     let square = threat.square(isa, points.row(rows[0]), points.row(rows[1]));
                     near.extend((square <= most).then_some(Pair { rows, square }));
                 }
@@ -57,14 +60,29 @@ pub(super) fn find(
             watch.advance(1);
             near
         });
-        let (room, found) =
-            (memory / BYTES_A_PAIR - pairs.len(), batch.iter().map(Vec::len).sum::<usize>());
-        pairs.extend(batch.into_iter().flatten().take(room));
-        if found > room {
-            return (pairs, Some(Stop::Memory));
+        pairs.extend(batch.into_iter().flatten());
+        // An even sample of the pairs still lets most rows meet, which the first blocks' would not.
+        while pairs.len() > memory / BYTES_A_PAIR {
+            halvings += 1;
+            pairs.retain(|pair| is_sampled(pair.rows, halvings));
         }
     }
-    (pairs, None)
+    (pairs, (halvings > 0).then_some(Stop::Memory))
+}
+
+fn is_sampled([one, other]: [u32; 2], halvings: u32) -> bool {
+    halvings == 0 || Random::keyed(0, one, other).below(u32::MAX).leading_zeros() >= halvings
+}
+
+/// Pairs taken as they come, each with all the mass that its rows have left.
+pub(super) fn matching(points: &Points, pairs: &[Pair]) -> Vec<(Vec<u32>, f64)> {
+    let mut left = points.masses().to_vec();
+    let take = |Pair { rows, .. }: &Pair| {
+        let mass = left[rows[0] as usize].min(left[rows[1] as usize]);
+        rows.iter().for_each(|&row| left[row as usize] -= mass);
+        (mass > 0.0).then(|| (rows.to_vec(), mass))
+    };
+    pairs.iter().filter_map(take).collect()
 }
 
 /// The rows that have any mass. A large class gets blocks of its own, which need not meet each other.

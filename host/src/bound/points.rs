@@ -31,8 +31,8 @@ impl Choice {
         classes.clone().for_each(|class| is_present[class] = true);
         let present = || (0..names.len()).filter(|&class| is_present[class]);
         for wanted in self.classes.iter().flatten() {
-            let Some(class) =
-                present().find(|&class| class_key(&names[class]) == class_key(wanted))
+            let alike = || present().find(|&class| class_key(&names[class]) == class_key(wanted));
+            let Some(class) = present().find(|&class| names[class] == *wanted).or_else(alike)
             else {
                 let (wanted, all) =
                     (names::quote(wanted), names::list(present().map(|class| &names[class])));

@@ -120,6 +120,8 @@ struct Explorer<'a> {
     ceiling: f64,
     budget: usize,
     random: Random,
+    /// Whether it takes the best candidates first, for the largest groups, or starts anywhere, for varied ones.
+    is_greedy: bool,
     /// Spare memory.
     spare: Vec<Candidates>,
     class_tops: Vec<f64>,
@@ -139,6 +141,7 @@ impl<'a> Explorer<'a> {
             ceiling: 1.0,
             budget: 0,
             random: Random::keyed(0, 0, 0),
+            is_greedy: false,
             spare: Vec::new(),
             class_tops: vec![0.0; problem.points.class_names().len()],
             enclosing: Enclosing::default(),
@@ -150,6 +153,7 @@ impl<'a> Explorer<'a> {
         (self.best, self.ceiling, self.budget) =
             (1.0, 1.0, if is_late { 0 } else { self.effort.budget });
         (self.members, self.random) = (vec![root], Random::keyed(0, self.effort.round, root));
+        self.is_greedy = self.random.below(2) == 0;
         let (ranks, squares) = self.graph.later[root as usize].iter().copied().unzip();
         let first = self.findings.groups.len();
         self.grow(
@@ -166,19 +170,19 @@ impl<'a> Explorer<'a> {
 
     /// Tries each candidate as the next member of a group with this sum of potentials and cost.
     fn grow(&mut self, candidates: &mut Candidates, sum: f64, cost: f64) {
-        self.promise(candidates);
+        self.promise(candidates, cost);
         let (size, count) = (self.members.len(), candidates.ranks.len());
-        let start = self.random.below(count as u32) as usize;
+        let start = if self.is_greedy { 0 } else { self.random.below(count as u32) as usize };
         for at in (start..count).chain(0..start) {
-            let hope = sum + candidates.promises[at];
-            if !self.is_worth(hope - cost) {
+            let hope = sum - cost + candidates.promises[at];
+            if !self.is_worth(hope) {
                 continue;
             }
             let (rank, earlier) = (candidates.ranks[at], self.squares.len());
             self.members.push(rank);
             self.squares.extend(&candidates.squares[at * size..][..size]);
             let (sum, cost) = (sum + self.graph.potentials[rank as usize], self.cost());
-            if self.is_worth(hope - cost) {
+            if cost.is_finite() && self.is_worth(hope) {
                 self.consider(sum - cost, cost);
                 let mut next = self.narrow(candidates, at);
                 self.grow(&mut next, sum, cost);
@@ -214,16 +218,21 @@ impl<'a> Explorer<'a> {
         }
     }
 
-    fn promise(&mut self, Candidates { ranks, promises, .. }: &mut Candidates) {
-        let mut total = 0.0;
+    /// Under a cost c, m members that s rows join pay at least c·m/(m + s) more for each of those
+    /// rows' squared distance from their mean, and m + s is at most the number of classes.
+    fn promise(&mut self, Candidates { ranks, squares, promises }: &mut Candidates, cost: f64) {
+        let (classes, mut total) = (self.class_tops.len() as f64, 0.0);
         promises.resize(ranks.len(), 0.0);
-        for (promise, &rank) in promises.iter_mut().zip(&*ranks).rev() {
-            let (top, own) = (
-                &mut self.class_tops[self.graph.classes[rank as usize] as usize],
-                self.graph.potentials[rank as usize],
-            );
-            *promise = total - *top + own;
-            (total, *top) = (total + (own - *top).max(0.0), top.max(own));
+        for ((promise, &rank), squares) in
+            promises.iter_mut().zip(&*ranks).zip(squares.chunks_exact(self.members.len())).rev()
+        {
+            let mut gain = self.graph.potentials[rank as usize];
+            if let Threat::Cost(price) = self.problem.threat {
+                gain -= (price * squares.iter().sum::<f64>() - cost) / classes;
+            }
+            let top = &mut self.class_tops[self.graph.classes[rank as usize] as usize];
+            *promise = total - *top + gain;
+            (total, *top) = (total + (gain - *top).max(0.0), top.max(gain));
         }
         ranks
             .iter()

@@ -5,7 +5,7 @@ use std::fmt;
 use wasd_core::{Isa, Norm, SettingError};
 
 /// Balls are closed, and count as touching when a squared radius falls short by less than this
-/// share. So points typed as exactly 2ε apart meet, whatever the rounding.
+/// share. So points typed as exactly 2ε apart meet, unless they lie over a million radii from 0.
 pub(super) const TOUCHING: f64 = 1e-9;
 
 /// What the adversary may do to a row.

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use tch::{Kind, Tensor};
-use wasd_core::{Norm, Random};
+use wasd_core::{Method, Norm, Random};
 
 use super::digits::Batch;
 use super::learner::{Learner, Pass};
@@ -91,7 +91,7 @@ impl Trainer<'_> {
     /// The networks after more epochs on a frozen strategy, each visit drawing one image by weight.
     fn retrain(&self, mixture: Mixture, strategy: &Strategy, progress: &dyn Progress) -> Mixture {
         let engine = self.digits.engine;
-        let (mut learner, mut step) = (Learner::new(mixture, engine.device()), 0);
+        let (mut learner, mut step) = (Learner::new(mixture, Method::Paper, engine.device()), 0);
         for epoch in self.recipe.epochs..self.recipe.epochs + EPOCHS {
             for rows in shuffled(self.digits, self.recipe.seed, epoch).chunks(self.recipe.batch) {
                 let batch = self.digits.batch(rows);

@@ -31,8 +31,11 @@ pub(super) struct Descent {
 }
 
 impl Learner {
-    pub fn new(mixture: Mixture, device: Device) -> Self {
-        Self { optimisers: mixture.networks.iter().map(|_| Adam::new(device)).collect(), mixture }
+    pub fn new(mixture: Mixture, method: Method, device: Device) -> Self {
+        Self {
+            optimisers: mixture.networks.iter().map(|_| Adam::new(method, device)).collect(),
+            mixture,
+        }
     }
 
     /// Takes Adam's step, which counts from 0, on losses that count by their `shares` of a row.
@@ -61,7 +64,7 @@ impl Learner {
     /// Every tensor that a checkpoint must hold.
     pub fn named(&self) -> impl Iterator<Item = (String, Tensor)> {
         let pairs = self.mixture.networks.iter().zip(&self.optimisers).enumerate();
-        pairs.flat_map(|(at, (network, Adam { mean, square }))| {
+        pairs.flat_map(|(at, (network, Adam { mean, square, .. }))| {
             let parts: [(&str, &Network); 3] =
                 [("network", network), ("mean", mean), ("square", square)];
             parts.into_iter().flat_map(move |(name, part)| part.named(format!("{name}.{at}")))

@@ -37,6 +37,24 @@ impl Network {
         network
     }
 
+    /// As [`random`](Self::random), but each first filter compares one pixel with a grey level.
+    /// Robust networks end up with such filters, and otherwise spend epochs on finding them.
+    pub fn with_thresholds(device: Device) -> Self {
+        const GAIN: f64 = 5.0;
+        let mut network = Self::random(device);
+        let [filters, biases, ..] = &mut network.0;
+        *filters *= 0.1;
+        let _ = biases.uniform_(0.3, 0.7);
+        for filter in 0..32 {
+            // One in four looks for dark, and between them they cover a pooling window.
+            let gain = if filter % 8 < 6 { GAIN } else { -GAIN };
+            let _ =
+                filters.get(filter).get(0).get(2 + filter % 2).get(2 + filter / 2 % 2).fill_(gain);
+            let _ = biases.get(filter).g_mul_scalar_(-gain);
+        }
+        network
+    }
+
     pub fn map(&self, change: impl Fn(&Tensor) -> Tensor) -> Self {
         Self(self.0.each_ref().map(change))
     }

@@ -9,7 +9,7 @@ use crate::limits;
 const PIXELS: usize = (SIDE * SIDE) as usize;
 /// Steps over which the learning rate rises, and the share of a run over which the radius does.
 const WARM_UP: f64 = 50.0;
-const WIDENING: f64 = 0.2;
+const WIDENING: f64 = 0.05;
 
 /// What is done to the training images. Pixels run from 0 to 1, and stay there.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,7 +30,8 @@ pub enum Adversary {
 /// The settings of a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Recipe {
-    /// The paper's squared loss at a constant rate, or the cross-entropy at a rate that ramps.
+    /// The paper's squared loss at a constant rate; or the cross-entropy at a rate that ramps, from
+    /// first filters that are thresholds.
     pub method: Method,
     /// The other player.
     pub adversary: Adversary,
@@ -61,13 +62,13 @@ impl Default for Recipe {
     fn default() -> Self {
         Self {
             method: Method::Adaptive,
-            adversary: Adversary::Ball(0.2),
+            adversary: Adversary::Ball(0.22),
             epochs: 4,
             batch: 64,
             networks: 1,
             particles: 2,
             ascent_steps: 2,
-            learning_rate: 2e-3,
+            learning_rate: 4e-3,
             weight_rate: 4.0,
             shift: 0,
             resample: None,

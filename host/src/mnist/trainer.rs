@@ -5,7 +5,7 @@ use rand::seq::SliceRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use serde::{Deserialize, Serialize};
 use tch::{Kind, Tensor};
-use wasd_core::{Norm, Random};
+use wasd_core::{Method, Norm, Random};
 
 use super::digits::Batch;
 use super::engine::{download, seed_from};
@@ -75,7 +75,9 @@ impl<'a> Trainer<'a> {
         let mixture = |count, start: fn(_) -> Network| {
             Mixture::even((0..count).map(|_| start(device)).collect())
         };
-        let learner = Learner::new(mixture(recipe.networks, Network::random), device);
+        let start =
+            if recipe.method == Method::Paper { Network::random } else { Network::with_thresholds };
+        let learner = Learner::new(mixture(recipe.networks, start), recipe.method, device);
         let adversary = Strategy::blank(recipe.particles, digits);
         Ok(Self {
             mean_weights: (

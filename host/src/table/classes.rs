@@ -7,6 +7,18 @@ use super::cell::Cell;
 use super::{Format, Loaded, Selection, load};
 use crate::{Dataset, Error, Model, Result, Series, names};
 
+/// What programs write for a missing label. `-` and `none` are more often classes.
+const GAPS: [&str; 10] = ["NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "null", "NULL", "?"];
+
+/// What to make of labels that differ only in how they are written, such as `Cat` and `cat`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spelling {
+    /// They are different classes, and words such as `NA` are classes too.
+    Exact,
+    /// They are one class.
+    Loose,
+}
+
 /// A table whose target is a class.
 #[derive(Clone, Debug)]
 pub struct Labelled {
@@ -21,10 +33,18 @@ pub struct Labelled {
 /// Reads a table as [`load`](super::load()) does, but with a target of words or numbers.
 ///
 /// # Errors
-/// The same.
-pub fn load_labelled(bytes: impl Read, format: &Format, selection: &Selection) -> Result<Labelled> {
-    let mut classes = Classes::default();
-    let Loaded { data, notes } = load::load_with(bytes, format, selection, Some(&mut classes))?;
+/// The same; and without a `spelling`, if two labels need one.
+pub fn load_labelled(
+    bytes: impl Read,
+    format: &Format,
+    selection: &Selection,
+    spelling: Option<Spelling>,
+) -> Result<Labelled> {
+    let mut classes = Classes { spelling, missing: &format.missing, ..Classes::default() };
+    let Loaded { data, mut notes } = load::load_with(bytes, format, selection, Some(&mut classes))?;
+    notes.extend(classes.gap.map(|gap| {
+        format!("the label {gap:?} was taken as missing; --spelling exact makes it a class")
+    }));
     Ok(Labelled { data, classes: classes.names, notes })
 }
 
@@ -58,46 +78,60 @@ impl Labelled {
     }
 }
 
-/// A label without what people vary freely: `1.0` is `1`, and `Cat` is `cat`. A single letter
-/// keeps its case, since `a` and `A` may well be two classes.
+/// A label without letter case, spacing or the way that a number is written.
 pub fn class_key(label: &str) -> String {
     match Cell::parse(label.as_bytes()) {
         Cell::Number(number) | Cell::Either { point: number, .. } if !number.is_nan() => {
             (number + 0.0).to_string()
         }
-        _ if label.chars().count() == 1 => label.into(),
         _ => names::fold(label),
     }
 }
 
 /// The classes seen so far, each named as it was first written.
 #[derive(Default)]
-pub(super) struct Classes {
+pub(super) struct Classes<'a> {
+    spelling: Option<Spelling>,
+    missing: &'a [String],
     names: Vec<String>,
     by_key: HashMap<String, usize>,
     by_text: HashMap<String, usize>,
+    /// The first word that was taken for a missing label.
+    gap: Option<String>,
 }
 
-impl Classes {
-    /// A cell's class. `none` is one, though in a column of readings it would be a gap.
-    pub fn index(&mut self, text: &str, cell: Cell) -> Option<usize> {
-        if cell == Cell::Missing
-            && !["none", "nil"].iter().any(|word| word.eq_ignore_ascii_case(text))
-        {
-            return None;
-        }
+impl Classes<'_> {
+    /// A cell's class, unless it is a gap.
+    pub fn index(&mut self, text: &str) -> Result<Option<usize>> {
+        // Programs write a whole number as 1.0 as readily as 1.
+        let text =
+            text.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok()).unwrap_or(text);
         if let Some(&known) = self.by_text.get(text) {
-            return Some(known);
+            return Ok(Some(known));
         }
-        let name = match cell {
-            Cell::Number(number) if !text.starts_with(char::is_alphabetic) => number.to_string(),
-            _ => text.into(),
+        let key = class_key(text);
+        if text.is_empty() || self.missing.iter().any(|marker| class_key(marker.trim()) == key) {
+            return Ok(None);
+        }
+        if GAPS.contains(&text) && self.spelling != Some(Spelling::Exact) {
+            self.gap.get_or_insert_with(|| text.into());
+            return Ok(None);
+        }
+        let index = match (self.by_key.get(&key), self.spelling) {
+            (Some(&alike), Some(Spelling::Loose)) => alike,
+            (Some(&alike), None) => {
+                let (one, other) = (names::quote(&self.names[alike]), names::quote(text));
+                return Err(Error::Data(format!(
+                    "the labels {one} and {other} are one class with --spelling loose, and two with --spelling exact: give one"
+                )));
+            }
+            (None, _) | (_, Some(Spelling::Exact)) => {
+                self.by_key.insert(key, self.names.len());
+                self.names.push(text.into());
+                self.names.len() - 1
+            }
         };
-        let index = *self.by_key.entry(class_key(&name)).or_insert_with(|| {
-            self.names.push(name);
-            self.names.len() - 1
-        });
         self.by_text.insert(text.into(), index);
-        Some(index)
+        Ok(Some(index))
     }
 }

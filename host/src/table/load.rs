@@ -135,9 +135,8 @@ fn gather(
         if let Some(classes) = &mut classes
             && let Some((column, &at)) = cells.next()
         {
-            let cell = reader.cell(at)?;
             classes
-                .index(&reader.text(at), cell)
+                .index(&reader.text(at))?
                 .into_iter()
                 .for_each(|class| column.push(rows, class as f64));
         }

@@ -19,7 +19,7 @@ mod workbook;
 mod writer;
 
 pub use cell::Decimal;
-pub use classes::{Labelled, class_key, load_labelled};
+pub use classes::{Labelled, Spelling, class_key, load_labelled};
 pub use load::{Loaded, Selection, load};
 pub use reader::Reader;
 pub use writer::Writer;

@@ -3,9 +3,11 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use wasd::bound::{self, Choice, Classifier, Curve, Floor, Limits, Points, Stop, Threat, Watch};
+use wasd::bound::{
+    self, Choice, Classifier, Curve, Floor, Limits, NewRows, Points, Stop, Threat, Watch,
+};
 use wasd::images::Images;
-use wasd::table::{Labelled, Selection};
+use wasd::table::{Labelled, Selection, Spelling};
 use wasd::text::counted;
 use wasd::{Norm, Progress};
 
@@ -37,6 +39,9 @@ struct Rows {
     /// The table's column of classes, as words or numbers
     #[arg(long, value_name = "COL")]
     label: Option<String>,
+    /// Whether labels such as Cat and cat are two classes or one; exact makes NA a class too
+    #[arg(long, requires = "label", value_parser = one_of(&[("exact", Spelling::Exact), ("loose", Spelling::Loose)]))]
+    spelling: Option<Spelling>,
     /// The input columns [default: every other column of readings]
     #[arg(long, value_name = "A,B", requires = "label")]
     features: Option<Names>,
@@ -120,6 +125,19 @@ enum Input {
     Images(Images),
 }
 
+impl Input {
+    fn features(&self) -> Vec<String> {
+        match self {
+            Self::Table(table, _) => {
+                table.data.features().iter().map(|feature| feature.name.clone()).collect()
+            }
+            Self::Images(images) => (0..images.size().iter().product())
+                .map(|pixel: usize| format!("pixel{pixel}"))
+                .collect(),
+        }
+    }
+}
+
 impl Bound {
     pub fn run(self) -> Result<()> {
         let Outputs {
@@ -162,6 +180,8 @@ impl Bound {
             Input::Table(table, rows) => Points::from_table(table, rows),
             Input::Images(images) => Points::from_images(images),
         }?;
+        let new_rows =
+            classify.as_ref().map(|path| self.read_new_rows(path, &input)).transpose()?;
         let errors =
             model.as_ref().map(|model| self.model_errors(model, &input, &threats)).transpose()?;
         let mut curve = Curve::default();
@@ -184,7 +204,7 @@ impl Bound {
                     threat.budget()
                 )
             }));
-            self.save(&floor, &points, &input)?;
+            self.save(&floor, &points, &input, new_rows.as_ref())?;
             curve.push(&floor, errors.as_ref().map(|errors| errors[at]));
         }
         if let Some(path) = report {
@@ -203,7 +223,7 @@ impl Bound {
     }
 
     fn read(&self) -> Result<Input> {
-        let Rows { label, features, weights, test_set, classes, per_class } = &self.rows;
+        let Rows { label, spelling, features, weights, test_set, classes, per_class } = &self.rows;
         let choice = Choice {
             classes: classes.clone().map(|names| names.0),
             per_class: per_class.map(|count| count as usize),
@@ -226,7 +246,7 @@ impl Bound {
             weights: weights.clone(),
         };
         let mut table = files::read(&self.data, |file| {
-            wasd::table::load_labelled(file, &self.reading.format(), &selection)
+            wasd::table::load_labelled(file, &self.reading.format(), &selection, *spelling)
         })?;
         console::notes(std::mem::take(&mut table.notes));
         let rows = choice.of_table(&table)?;
@@ -256,17 +276,15 @@ impl Bound {
         }
     }
 
-    fn save(&self, floor: &Floor, points: &Points, input: &Input) -> Result<()> {
-        let Outputs { certificate, attack_out, picture, classify, probabilities, .. } =
-            &self.outputs;
-        let names: Vec<String> = match input {
-            Input::Table(table, _) => {
-                table.data.features().iter().map(|feature| feature.name.clone()).collect()
-            }
-            Input::Images(_) => {
-                (0..points.features()).map(|pixel| format!("pixel{pixel}")).collect()
-            }
-        };
+    fn save(
+        &self,
+        floor: &Floor,
+        points: &Points,
+        input: &Input,
+        new_rows: Option<&NewRows>,
+    ) -> Result<()> {
+        let Outputs { certificate, attack_out, picture, probabilities, .. } = &self.outputs;
+        let names = input.features();
         let names: Vec<&str> = names.iter().map(String::as_str).collect();
         if let Some(path) = certificate {
             files::save(path, |file| floor.write_certificate(file))?;
@@ -277,25 +295,27 @@ impl Bound {
         if let (Some(path), Input::Images(images)) = (picture, input) {
             files::save(path, |file| floor.sheet(points, images.size()).write_png(file))?;
         }
-        let Some((new, path)) = classify.as_ref().zip(probabilities.as_ref()) else {
-            return Ok(());
-        };
-        let classifier = Classifier::new(points, floor);
-        if new.is_dir() {
-            let images = idx_folder::read(new, idx_folder::TEST)?;
-            ensure!(
-                matches!(input, Input::Images(known) if known.size() == images.size()),
-                "the images in {} are not like the rows of {}",
-                new.display(),
-                self.data.display()
-            );
-            return files::save(path, |file| classifier.write_csv(&images.intensities(), file));
+        if let Some((rows, path)) = new_rows.zip(probabilities.as_ref()) {
+            files::save(path, |file| Classifier::new(points, floor).write_csv(rows, file))?;
         }
-        let mut lines = Vec::new();
-        files::read(new, |table| {
-            classifier.write_csv_for_table(table, &self.reading.format(), &names, &mut lines)
-        })?;
-        files::save(path, |file| Ok(file.write_all(&lines)?))
+        Ok(())
+    }
+
+    fn read_new_rows(&self, path: &Path, input: &Input) -> Result<NewRows> {
+        if !path.is_dir() {
+            let names = input.features();
+            let names: Vec<&str> = names.iter().map(String::as_str).collect();
+            return files::read(path, |table| NewRows::read(table, &self.reading.format(), &names));
+        }
+        let images = idx_folder::read(path, idx_folder::TEST)?;
+        let is_alike = matches!(input, Input::Images(known) if known.size() == images.size());
+        ensure!(
+            is_alike,
+            "the images in {} are not like the rows of {}",
+            path.display(),
+            self.data.display()
+        );
+        Ok(NewRows::from(&images))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod bound;
 mod check;
+mod completions;
 mod console;
 mod demo;
 mod evaluate;
@@ -26,7 +27,7 @@ use wasd::SettingError;
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// Threads to use; all cores by default. Results do not depend on it
+    /// Threads to use; all cores by default. Results do not depend on it, except in mnist
     #[arg(long, global = true, value_name = "T", value_parser = clap::value_parser!(u16).range(1..=1024), display_order = 99)]
     threads: Option<u16>,
 }
@@ -50,6 +51,7 @@ enum Command {
         #[arg(allow_hyphen_values = true, hide = true)]
         arguments: Vec<String>,
     },
+    Completions(completions::Completions),
 }
 
 /// A mistake in the arguments that their parser cannot see.
@@ -88,6 +90,8 @@ fn run(Cli { command, threads }: Cli) -> anyhow::Result<()> {
             .num_threads(threads.into())
             .use_current_thread()
             .build_global()?;
+        #[cfg(feature = "torch")]
+        wasd::mnist::Engine::set_threads(threads);
     }
     match command {
         Command::Demo(demo) => demo.run(),
@@ -96,9 +100,10 @@ fn run(Cli { command, threads }: Cli) -> anyhow::Result<()> {
         Command::Evaluate(evaluate) => evaluate.run(),
         Command::Export(export) => export.run(),
         Command::Check(check) => check.run(),
+        Command::Completions(completions) => completions.run(),
         Command::Bound(bound) => bound.run(),
         #[cfg(feature = "torch")]
-        Command::Mnist(mnist) => mnist.run(threads),
+        Command::Mnist(mnist) => mnist.run(),
         #[cfg(not(feature = "torch"))]
         Command::Mnist { .. } => anyhow::bail!(
             "this build has no LibTorch: run `cargo xtask mnist` in a checkout, or build with `--features torch`"

@@ -25,10 +25,7 @@ pub enum Mnist {
 }
 
 impl Mnist {
-    pub fn run(self, threads: Option<u16>) -> Result<()> {
-        if let Some(threads) = threads {
-            Engine::set_threads(threads);
-        }
+    pub fn run(self) -> Result<()> {
         match self {
             Self::Train(train) => train.run(),
             Self::Attack(attack) => attack.run(),

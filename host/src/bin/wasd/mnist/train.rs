@@ -138,6 +138,10 @@ impl Train {
         folder.remove_drafts()?;
 
         let mut trainer = self.start(&recipe, &digits, &folder)?;
+        // Left in place, an earlier run's model would make this one look finished.
+        [MODEL, RESAMPLED, SUMMARY, PICTURE]
+            .into_iter()
+            .try_for_each(|name| folder.remove(name))?;
         let ((first_step, steps), start) = (trainer.progress(), Instant::now());
         console::tell(format_args!(
             "Training on {} images, on {engine}: steps {first_step} to {steps}.",
@@ -175,7 +179,6 @@ impl Train {
 
         folder.save(PICTURE, |file| trainer.sheet().write_png(file))?;
         folder.save(SUMMARY, |file| Ok(writeln!(file, "{summary:#}")?))?;
-        folder.remove(RESAMPLED)?;
         for (name, mixture) in mixtures.iter().rev() {
             folder.save(name, |file| mixture.write(file))?;
         }

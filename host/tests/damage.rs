@@ -1,0 +1,108 @@
+//! Whatever is done to a file, reading it ends in a result or a message, never in a panic.
+
+use proptest::prelude::*;
+use wasd::table::{Format, Selection, load, load_labelled};
+use wasd::{Model, Predictor, Tolerances};
+
+const MODEL: &[u8] = include_bytes!("fixtures/version-1.json");
+const TABLE: &[u8] =
+    b"Log 7\nid;flow;heat;level\n1;1,5;2;10\n2;\"2,5\";-1;11\n3;1.200,5;;12\n4;3;0;9\nTotal;;;42\n";
+const TOLERANCES: &[u8] = b"flow=0.5,heat=2%,\"a,b\"=30+3%";
+/// Pieces that mean something to one of the parsers.
+const PIECES: [&str; 24] = [
+    "\"",
+    ",",
+    ";",
+    "\t",
+    " ",
+    "\n",
+    "\r",
+    "\0",
+    ".",
+    "-",
+    "+",
+    "%",
+    "=",
+    "#",
+    "0",
+    "1e999",
+    "1e-320",
+    "nan",
+    "é",
+    "\u{feff}",
+    "[",
+    "{",
+    "null",
+    "4294967296",
+];
+
+/// `whole` after a few stretches have been replaced.
+fn damaged(whole: &[u8]) -> impl Strategy<Value = Vec<u8>> + use<> {
+    let piece = prop_oneof![
+        3 => prop::sample::select(&PIECES[..]).prop_map(|piece| piece.as_bytes().to_vec()),
+        1 => prop::collection::vec(any::<u8>(), 0..3),
+    ];
+    let whole = whole.to_vec();
+    prop::collection::vec((any::<prop::sample::Index>(), 0..4_usize, piece), 1..4).prop_map(
+        move |edits| {
+            let mut bytes = whole.clone();
+            for (at, length, piece) in edits {
+                let at = at.index(bytes.len());
+                bytes.splice(at..bytes.len().min(at + length), piece);
+            }
+            bytes
+        },
+    )
+}
+
+fn snapshot() -> Vec<u8> {
+    let mut bytes = Vec::new();
+    Model::read(MODEL).unwrap().write_snapshot(&mut bytes).unwrap();
+    bytes
+}
+
+/// What opens must also save, and open again as it was.
+fn check_model(bytes: &[u8]) {
+    let Ok(model) = Model::read(bytes) else { return };
+    let mut saved = Vec::new();
+    model.write(&mut saved).unwrap();
+    assert_eq!(Model::read(&saved[..]).unwrap(), model);
+    assert_eq!(model.predict(&vec![1.0; model.features().len()]).len(), 1);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 4000, rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_model_file(bytes in damaged(MODEL)) {
+        check_model(&bytes);
+    }
+
+    #[test]
+    fn a_snapshot_whose_checksum_is_right(at in any::<prop::sample::Index>(), word in prop_oneof![0..8_u32, any::<u32>()]) {
+        let mut bytes = snapshot();
+        let (body, checksum) = bytes.split_last_chunk_mut::<4>().unwrap();
+        *at.get_mut(body.as_chunks_mut().0) = word.to_le_bytes();
+        let mut sum = flate2::Crc::new();
+        sum.update(body);
+        *checksum = sum.sum().to_le_bytes();
+        check_model(&bytes);
+    }
+
+    #[test]
+    fn a_table(bytes in damaged(TABLE)) {
+        let (format, selection) = (Format::default(), Selection::target("level"));
+        let loaded = [load(&bytes[..], &format, &selection).map(|it| it.data), load_labelled(&bytes[..], &format, &selection, None).map(|it| it.data)];
+        prop_assert!(loaded.iter().flatten().all(|data| data.rows() <= 9));
+        let predictor = Predictor { model: &Model::read(MODEL).unwrap(), bounds: None, carry: &[] };
+        let mut output = Vec::new();
+        prop_assert!(predictor.run(&bytes[..], &format, &mut output).is_err() || output.starts_with(b"prediction\n"));
+    }
+
+    #[test]
+    fn tolerances(bytes in damaged(TOLERANCES)) {
+        if let Ok(Tolerances(columns)) = String::from_utf8_lossy(&bytes).parse() {
+            prop_assert!(columns.iter().all(|(_, width)| width.absolute >= 0.0 && width.share >= 0.0));
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! `wasd bound`, from files to files.
+
+use std::fs;
+
+use serde_json::{Value, json};
+use wasd_tests::{Folder, number, numbers, real_data};
+
+/// Only the first cat and the first dog can meet.
+const PETS: &str = "weight;height;animal;count\n4,0;25;Cat;3\n5,0;25;dog;1\n30,5;60;dog ;2\n;1;Cat;1\n0,5;90;none;2\n";
+
+fn pets() -> Folder {
+    let folder = Folder::empty();
+    folder.write("pets.csv", PETS);
+    folder
+}
+
+fn interval(result: &Value) -> [f64; 2] {
+    ["risk_lower", "risk_upper"].map(|key| number(&result[key]))
+}
+
+fn holds(result: &Value, risk: f64) -> bool {
+    let [lower, upper] = interval(result);
+    lower - 1e-9 <= risk && risk <= upper + 1e-9 && upper - lower <= 1e-4
+}
+
+#[test]
+fn a_table_with_words_for_labels() {
+    let folder = pets();
+    let bound = |options: &str| {
+        folder.json(&format!("bound pets.csv --label Animal --features weight,height {options}"))
+    };
+    let found = bound("--ball 0.5");
+    assert_eq!((&found["rows"], &found["classes"]), (&json!(4), &json!(["Cat", "dog", "none"])));
+    assert!(holds(&found, 0.25));
+    assert!(holds(&bound("--ball 0.49"), 0.0));
+    assert!(holds(&bound("--ball 0.5 --weights count"), 0.125));
+    assert!(holds(&bound("--ball 0.5 --classes cat,dog --per-class 1"), 0.5));
+    // Each of the two pays for half a unit.
+    assert!(holds(&bound("--cost 1"), 0.25 * (1.0 - 2.0 * 0.25)));
+    assert!(holds(&bound("--ball 0,100 --norm 2")["curve"][1], 0.5));
+}
+
+#[test]
+fn labels_are_never_merged_or_dropped_on_a_guess() {
+    let folder = Folder::empty();
+    let classes = |labels: &str, options: &str| {
+        folder.write(
+            "t.csv",
+            "x,y\n".to_owned()
+                + &labels
+                    .split(' ')
+                    .map(|label| ["2.5,", label, "\n"].concat())
+                    .collect::<String>(),
+        );
+        folder.json(&format!("bound t.csv --label y --ball 1 {options}"))["classes"].clone()
+    };
+    assert_eq!(classes("+ - 1 1.0 NA", ""), json!(["1", "+", "-"]));
+    assert!(
+        folder.notices(0, "bound t.csv --label y --ball 1").contains("\"NA\" was taken as missing")
+    );
+    assert_eq!(classes("AA Aa NA -9", "--spelling exact --missing -9"), json!(["AA", "Aa", "NA"]));
+    assert_eq!(classes("AA Aa 01 1", "--spelling loose"), json!(["01", "AA"]));
+    assert!(folder.notices(1, "bound t.csv --label y --ball 1").contains("\"AA\" and \"Aa\""));
+}
+
+#[test]
+fn it_saves_the_proofs_and_classifies_new_rows() {
+    let folder = pets();
+    folder.write("new.csv", "height,weight\n25,3.6\n,2\n59,28\n");
+    let outputs = "--certificate proof.json --attack-out attack.csv --classify new.csv --probabilities shares.csv";
+    folder.wasd(&format!(
+        "bound pets.csv --label animal --weights count --classes cat,dog --ball 0.5 {outputs}"
+    ));
+
+    let proof: Value = serde_json::from_str(&folder.read("proof.json")).unwrap();
+    assert_eq!(
+        (&proof["groups"][0]["rows"], &proof["potentials"]),
+        (&json!([0, 1]), &json!([1.0, 0.0, 1.0]))
+    );
+    assert_eq!(
+        folder.read("attack.csv"),
+        format!("mass,rows,weight,height\n{},0 1,4.5,25\n", 1.0 / 6.0)
+    );
+    assert_eq!(folder.read("shares.csv"), "Cat,dog\n1,0\n,\n0,1\n");
+}
+
+#[test]
+fn a_models_attacked_error_lies_on_or_above_the_floor() {
+    let folder = Folder::empty();
+    // The classes lie 10 apart on a scale that is far from standard.
+    let line = |row: i32| {
+        format!("{},{},{}\n", 100 + 20 * (row % 2) + row / 2 % 11, row * 37 % 50, row % 2)
+    };
+    folder.write(
+        "parts.csv",
+        "size,other,faulty\n".to_owned() + &(0..220).map(line).collect::<String>(),
+    );
+    folder.wasd("fit parts.csv --target faulty --loss logistic --tolerance size=4 --out model.json --no-report");
+    for norm in ["inf", "2"] {
+        let found = folder.json(&format!("bound parts.csv --label faulty --ball 2,8,30 --norm {norm} --model model.json --report curve.html"));
+        let errors = [0, 1, 2].map(|at| {
+            (interval(&found["curve"][at])[0], number(&found["curve"][at]["model_error"]))
+        });
+        assert!(errors[0] == (0.0, 0.0) && errors[1].0 > 0.05 && errors[2].1 > 0.99, "{errors:?}");
+        assert!(errors[1].0 <= errors[1].1 + 1e-9 && errors[1].1 < 0.45, "{errors:?}");
+    }
+    assert!(folder.read("curve.html").contains("the model, attacked"));
+}
+
+#[test]
+fn a_folder_of_images() {
+    let folder = Folder::empty();
+    folder.write_images("train", 2, &[0, 0, 0, 0, 102, 0, 0, 0, 255, 255, 255, 255], &[3, 7, 7]);
+    folder.write_images("t10k", 2, &[250, 250, 250, 250], &[7]);
+    let outputs =
+        "--picture attack.png --attack-out attack.csv --classify . --probabilities shares.csv";
+    assert!(holds(&folder.json(&format!("bound . --ball 51/255 {outputs}")), 1.0 / 3.0));
+    assert!(fs::read(folder.path("attack.png")).unwrap().starts_with(b"\x89PNG"));
+    assert_eq!(numbers(&folder.read("attack.csv"))[0][2..], [0.2, 0.0, 0.0, 0.0]);
+    assert_eq!(folder.read("shares.csv"), "3,7\n0,1\n");
+    assert!(holds(&folder.json("bound . --ball 1 --test-set"), 0.0));
+}
+
+#[test]
+fn mistakes_and_limits_are_named() {
+    let folder = pets();
+    let notices =
+        |status, options: &str| folder.notices(status, &format!("bound pets.csv {options}"));
+    assert!(notices(2, "--ball 1").contains("--label"));
+    assert!(notices(2, "--label animal --ball -1").contains("--ball must be"));
+    assert!(
+        notices(2, "--label animal --ball 1,2 --certificate proof.json").contains("one budget")
+    );
+    assert!(notices(1, "--label animal --ball 1 --classes cat,cow").contains("no class \"cow\""));
+    assert!(
+        notices(1, "--label animal --ball 1 --attack-out pets.csv").contains("would overwrite")
+    );
+    assert!(
+        notices(0, "--label animal --ball 1 --time-limit 0").contains("--time-limit was reached")
+    );
+    assert_eq!(folder.read("pets.csv"), PETS);
+}
+
+#[test]
+fn the_known_values_on_mnist() {
+    let Some(mnist) = real_data("mnist") else { return };
+    let cases = [
+        ("3,7", 2000, 3.8, 0.1195),
+        ("3,7", 4000, 4.0, 0.188),
+        ("1,4,7", 1000, 3.5, 685.0 / 3000.0),
+    ];
+    for ((classes, count, radius, risk), pairs) in cases.into_iter().zip([35_055, 312_546, 62_856])
+    {
+        let options = format!("--classes {classes} --per-class {count} --norm 2 --ball {radius}");
+        let found = Folder::empty().json(&format!("bound {} {options}", mnist.display()));
+        assert!(holds(&found, risk) && found["pairs"] == pairs, "{found}");
+    }
+}
