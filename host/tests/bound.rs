@@ -2,7 +2,7 @@
 
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
 use proptest::prelude::*;
-use wasd::bound::{Classifier, Floor, Limits, Points, Stop, Threat, Watch, solve};
+use wasd::bound::{Classifier, Floor, Limits, Points, Stop, Sweep, Threat, Watch, solve};
 use wasd::{Norm, Progress};
 use wasd_core::Random;
 
@@ -203,6 +203,23 @@ fn clouds(rows: u32, features: u32, classes: u32) -> Points {
     };
     let values = (0..rows * features).map(value).collect();
     Points::new(features as usize, values, (0..rows).map(|row| row % classes), None).unwrap()
+}
+
+#[test]
+fn a_sweep_in_any_order_gives_what_each_solve_would() {
+    let (points, limits) = (clouds(300, 2, 3), Limits::default());
+    let mut sweep = Sweep::new(&points);
+    for threat in [
+        Threat::Ball(0.1, Norm::Two),
+        Threat::Cost(400.0),
+        Threat::Ball(0.04, Norm::Infinity),
+        Threat::Ball(0.06, Norm::Infinity),
+    ] {
+        assert_eq!(
+            sweep.solve(threat, &limits, &()).unwrap(),
+            solve(&points, threat, &limits, &()).unwrap()
+        );
+    }
 }
 
 #[test]

@@ -122,7 +122,7 @@ fn saved_step(checkpoint: &Path) -> Option<u64> {
 #[test]
 #[ignore = "needs PyTorch"]
 fn pytorch_reads_the_mixture_and_agrees() {
-    let folder = real_or_generated();
+    let folder = generated();
     let options = "--images 300 --epochs 1 --batch 16 --particles 1 --ball 0.05 --networks 2 --weight-rate 200";
     let run = folder.json(&format!("mnist train {QUIET} --out run {options}"));
     let model = &run["models"][0];
@@ -130,7 +130,7 @@ fn pytorch_reads_the_mixture_and_agrees() {
 
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("../xtask/python/mnist_peer.py");
     let mut python = folder.command(std::env::var_os("WASD_PYTHON").unwrap(), "");
-    python.arg(script).args("accuracy run/model.safetensors --data . --images 300".split(' '));
+    python.arg(script).args("accuracy run/model.safetensors --data .".split(' '));
     let theirs: f64 = succeed(&mut python).trim().parse().unwrap();
     assert!(
         theirs > 0.3 && (theirs - number(&model["clean_accuracy"])).abs() < 0.004,

@@ -185,7 +185,8 @@ def bound(product: Product) -> None:
         rows = "--classes", ",".join(map(str, classes)), "--per-class", count
         command = "bound", folder, *rows, "--norm", 2, "--ball", radius
         found, ours = product.json(*command), min(product.seconds(*command) for _ in range(3))
-        line = f"{classes} x {count} at {radius}: {found['risk_lower']:.6f} to {found['risk_upper']:.6f} in {ours:.3f} s"
+        interval = f"{found['risk_lower']:.6f} to {found['risk_upper']:.6f}"
+        line = f"{classes} x {count} at {radius}: {interval} in {ours:.3f} s"
         # SciPy does not finish the last in minutes.
         if (classes, count, radius) != cases[-1]:
             theirs = math.inf

@@ -49,8 +49,10 @@ def read_set(folder: Path, name: str, count: int | None = None) -> tuple[Tensor,
         unpacked = gzip.decompress((folder / f"{name}-{file}-ubyte.gz").read_bytes())
         return torch.frombuffer(bytearray(unpacked), dtype=torch.uint8, offset=header)
 
-    images = values("images-idx3", 16).view(-1, 1, 28, 28)[:count] / 255
-    return images, values("labels-idx1", 8)[:count].long()
+    images, labels = values("images-idx3", 16).view(-1, 1, 28, 28), values("labels-idx1", 8)
+    # MNIST's first test images are harder than the rest, so a sample is spread over them all.
+    rows = slice(None, None, len(labels) // count if count else 1)
+    return images[rows][:count] / 255, labels[rows][:count].long()
 
 
 def accuracy(model: nn.Module, images: Tensor, labels: Tensor) -> float:
@@ -96,9 +98,11 @@ def train_with_pgd(images: Tensor, labels: Tensor, radius: float, epochs: int) -
 def main() -> None:
     parser = argparse.ArgumentParser(prog="cargo xtask mnist-peer", description=__doc__)
     parser.add_argument("job", choices=["accuracy", "autoattack", "pgd"])
-    parser.add_argument("model", type=Path, help="the .safetensors file to test, or for pgd to write")
+    parser.add_argument(
+        "model", type=Path, help="the .safetensors file to test, or for pgd to write"
+    )
     parser.add_argument("--data", type=Path, required=True, help="a folder of gzipped IDX files")
-    parser.add_argument("--images", type=int, help="use only the first images")
+    parser.add_argument("--images", type=int, help="use only this many, evenly spaced")
     parser.add_argument("--ball", type=float, default=0.3)
     parser.add_argument("--epochs", type=int, default=1)
     options = parser.parse_args()

@@ -47,7 +47,9 @@ def least_risk(classes: list[Matrix], radius: float) -> float:
 
 def triples(sides: list[Matrix], first_pairs: Rows, most: float) -> Rows:
     """The triangles whose enclosing circle has a squared diameter of at most `most`."""
-    at, k = np.nonzero((sides[1] <= most)[first_pairs[:, 0]] & (sides[2] <= most)[first_pairs[:, 1]])
+    at, k = np.nonzero(
+        (sides[1] <= most)[first_pairs[:, 0]] & (sides[2] <= most)[first_pairs[:, 1]]
+    )
     i, j = first_pairs[at].T
     a, b, c = np.sort([sides[0][i, j], sides[1][i, k], sides[2][j, k]], axis=0).astype(float)
     fits = (a + b <= c) | (4 * a * b * c <= most * (4 * a * b - (a + b - c) ** 2))

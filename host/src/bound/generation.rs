@@ -30,21 +30,6 @@ pub(super) fn solve(problem: &Problem) -> Solution {
         }
         let gap = primal - dual.value(points);
         watch.narrowed(1.0 - primal, 1.0 - primal + gap);
-        if std::env::var_os("WASD_TRACE").is_some() {
-            eprintln!(
-                "round {} lower {:.6} gap {gap:.2e} acc {accuracy:.1e} found {} budget {} exh {} {:?}",
-                effort.round,
-                1.0 - primal,
-                findings.groups.len(),
-                effort.budget,
-                findings.exhausted,
-                std::time::SystemTime::now()
-                    .duration_since(std::time::UNIX_EPOCH)
-                    .unwrap()
-                    .as_secs_f64()
-                    % 1000.0
-            );
-        }
         // The rest of the gap is left for the final check's rounding.
         if gap <= 0.99 * limits.gap {
             break None;

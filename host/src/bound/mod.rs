@@ -25,6 +25,7 @@
 
 mod certificate;
 mod classifier;
+mod curve;
 mod enclosing;
 mod flow;
 mod generation;
@@ -32,14 +33,16 @@ mod master;
 mod output;
 mod pairs;
 mod points;
+mod problem;
 mod screen;
 mod search;
 mod threat;
 
 pub use certificate::{Floor, Group};
 pub use classifier::{Classifier, NewRows};
-pub use output::Curve;
+pub use curve::Curve;
 pub use points::{Choice, Points};
+use problem::{Dual, Problem, Solution};
 pub use threat::Threat;
 use wasd_core::SettingError;
 
@@ -102,71 +105,57 @@ impl Watch for () {}
 /// # Errors
 /// If the threat or a limit is out of range.
 pub fn solve(points: &Points, threat: Threat, limits: &Limits, watch: &dyn Watch) -> Result<Floor> {
-    threat.validate()?;
-    limits.validate()?;
-    let (pairs, cut_short) = pairs::find(points, threat, limits.memory, watch);
-    let problem = Problem { points, threat, pairs: &pairs, limits, watch };
-    let mut solution = match threat {
-        Threat::Ball(..) if points.class_names().len() <= 2 => flow::solve(&problem),
-        Threat::Ball(..) | Threat::Cost(_) => generation::solve(&problem),
-    };
-    if solution.cover.is_empty() && solution.stop.is_some() {
-        solution.cover = pairs::matching(points, &pairs);
-    }
-    if cut_short.is_some() {
-        // Pairs that were never seen could break any other dual.
-        (solution.dual, solution.stop) = (Dual::of_commonest_class(points), cut_short);
-    }
-    Ok(Floor::verify(&problem, solution))
+    Sweep::new(points).solve(threat, limits, watch)
 }
 
-struct Problem<'a> {
+/// Several solves on the same points. Taken from the longest [reach](Threat::reach) to the
+/// shortest, they measure the distances only once.
+#[derive(Debug)]
+pub struct Sweep<'a> {
     points: &'a Points,
-    threat: Threat,
-    pairs: &'a [pairs::Pair],
-    limits: &'a Limits,
-    watch: &'a dyn Watch,
+    pairs: Vec<pairs::Pair>,
+    /// The threat for which `pairs` is complete.
+    covers: Option<Threat>,
 }
 
-/// What a solver claims.
-struct Solution {
-    /// Groups with their masses, which may cover a row more or less than its own.
-    cover: Vec<(Vec<u32>, f64)>,
-    dual: Dual,
-    stop: Option<Stop>,
-}
-
-#[derive(Clone)]
-struct Dual {
-    potentials: Vec<f64>,
-    /// The rows in the order that their search took, along which checking costs no more than it did.
-    order: Vec<u32>,
-}
-
-impl Dual {
-    fn new(potentials: Vec<f64>) -> Self {
-        let mut order: Vec<u32> = (0..potentials.len() as u32).collect();
-        order.sort_by(|&a, &b| potentials[b as usize].total_cmp(&potentials[a as usize]));
-        Self { potentials, order }
+impl<'a> Sweep<'a> {
+    /// Measures nothing yet.
+    pub fn new(points: &'a Points) -> Self {
+        Self { points, pairs: Vec::new(), covers: None }
     }
 
-    /// Always guessing one class, which no attack can change.
-    fn of_commonest_class(points: &Points) -> Self {
-        let mut masses = vec![0.0; points.class_names().len()];
-        for (&class, mass) in points.classes().iter().zip(points.masses()) {
-            masses[class as usize] += mass;
+    /// The same as [`solve`].
+    ///
+    /// # Errors
+    /// If the threat or a limit is out of range.
+    pub fn solve(&mut self, threat: Threat, limits: &Limits, watch: &dyn Watch) -> Result<Floor> {
+        threat.validate()?;
+        limits.validate()?;
+        let (points, mut cut_short) = (self.points, None);
+        if self
+            .covers
+            .is_some_and(|wider| wider.norm() == threat.norm() && wider.reach() >= threat.reach())
+        {
+            self.pairs.retain(|pair| pair.square <= threat.pair_reach());
+        } else {
+            // The old ones go first, so that memory never holds both.
+            self.pairs = Vec::new();
+            (self.pairs, cut_short) = pairs::find(points, threat, limits.memory, watch);
         }
-        let commonest = (0..masses.len()).max_by(|&a, &b| masses[a].total_cmp(&masses[b]));
-        Self::new(
-            points
-                .classes()
-                .iter()
-                .map(|&class| f64::from(Some(class as usize) == commonest))
-                .collect(),
-        )
-    }
+        self.covers = cut_short.is_none().then_some(threat);
 
-    fn value(&self, points: &Points) -> f64 {
-        self.potentials.iter().zip(points.masses()).map(|(potential, mass)| potential * mass).sum()
+        let problem = Problem { points, threat, pairs: &self.pairs, limits, watch };
+        let mut solution = match threat {
+            Threat::Ball(..) if points.class_names().len() <= 2 => flow::solve(&problem),
+            Threat::Ball(..) | Threat::Cost(_) => generation::solve(&problem),
+        };
+        if solution.cover.is_empty() && solution.stop.is_some() {
+            solution.cover = pairs::matching(points, &self.pairs);
+        }
+        if cut_short.is_some() {
+            // Pairs that were never seen could break any other dual.
+            (solution.dual, solution.stop) = (Dual::of_commonest_class(points), cut_short);
+        }
+        Ok(Floor::verify(&problem, solution))
     }
 }

@@ -1,15 +1,11 @@
-//! A floor as files and tables.
+//! A floor's proofs as files.
 
 use std::io::{self, Write};
 
-use serde_json::{Value, json};
-
-use super::{Floor, Group, Points, Stop, Threat};
+use super::{Floor, Group, Points};
+use crate::Result;
 use crate::images::{Sheet, Tile};
-use crate::report::{Axis, Chart, Mark, Page, Section, Trace};
 use crate::table::Writer;
-use crate::text::{Table, figure};
-use crate::{Adversary, Effort, Error, Loss, Model, Result, Sample, Trial};
 
 impl Floor {
     /// Writes the primal and the dual as JSON.
@@ -79,136 +75,5 @@ impl Floor {
 
     fn meetings(&self) -> impl Iterator<Item = &Group> {
         self.groups.iter().take_while(|group| group.rows.len() > 1)
-    }
-
-    fn largest_group(&self) -> usize {
-        self.groups.first().map_or(0, |group| group.rows.len())
-    }
-}
-
-/// The floor at several budgets of one kind of threat, and perhaps a model's error beside it.
-#[derive(Clone, Debug, Default)]
-pub struct Curve {
-    /// For each budget, a summary of its floor.
-    points: Vec<Summary>,
-}
-
-#[derive(Clone, Debug, serde::Serialize)]
-struct Summary {
-    #[serde(skip)]
-    threat: Threat,
-    budget: f64,
-    risk_lower: f64,
-    risk_upper: f64,
-    limit: Option<Stop>,
-    pairs: usize,
-    largest_group: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    model_error: Option<f64>,
-}
-
-impl Curve {
-    /// Adds a floor, and a model's error under the same threat on the same rows.
-    pub fn push(&mut self, floor: &Floor, model_error: Option<f64>) {
-        let Floor { threat, lower, upper, stop, pairs, .. } = *floor;
-        let largest_group = floor.largest_group();
-        self.points.push(Summary {
-            threat,
-            budget: threat.budget(),
-            risk_lower: lower,
-            risk_upper: upper,
-            limit: stop,
-            pairs,
-            largest_group,
-            model_error,
-        });
-    }
-
-    /// The error of a model of two classes under attack, with the ball in the data's own units.
-    ///
-    /// # Errors
-    /// Unless the model has the logistic loss and fits the rows, and the threat is a ball.
-    pub fn model_error(model: &Model, rows: &Sample, threat: Threat) -> Result<f64> {
-        let (Threat::Ball(radius, norm), Loss::Logistic) = (threat, model.loss()) else {
-            return Err(Error::Model(
-                "only a model with the logistic loss, under a ball, has an error to compare".into(),
-            ));
-        };
-        let (model, adversary) = (model.in_own_units(), Adversary::Ball { radius, norm });
-        let attack = Trial::new(&model, rows, &adversary, false)?.attack(Effort::Thorough);
-        Ok(1.0 - attack.errors.accuracy.unwrap_or(0.0))
-    }
-
-    /// All budgets under `curve`, and the last one's figures at the top too.
-    pub fn json(&self, points: &Points) -> Value {
-        let mut json = json!(self.points.last());
-        json["rows"] = points.rows().into();
-        json["classes"] = points.class_names().into();
-        json["curve"] = json!(self.points);
-        json
-    }
-
-    /// A line for each budget. The bounds are rounded outwards.
-    pub fn table(&self) -> Table {
-        let kind = self.points.first().map(|point| point.threat.to_string()).unwrap_or_default();
-        let mut header = vec![&kind[..], "least risk, from", "to", "largest group"];
-        header.extend(
-            self.points.iter().find_map(|point| point.model_error).map(|_| "model's error"),
-        );
-        let line = |point: &Summary| {
-            let bounds =
-                [(point.risk_lower * 1e6 + 1e-4).floor(), (point.risk_upper * 1e6 - 1e-4).ceil()];
-            let [lower, upper] = bounds.map(|millionths| format!("{:.6}", millionths.abs() / 1e6));
-            let line = [figure(point.budget), lower, upper, point.largest_group.to_string()];
-            line.into_iter().chain(point.model_error.map(|error| format!("{error:.6}"))).collect()
-        };
-        Table::new(header, self.points.iter().map(line))
-    }
-
-    /// The table and its plot.
-    pub fn page(&self, points: &Points) -> Page {
-        let mut sorted = self.points.clone();
-        sorted.sort_by(|a, b| a.budget.total_cmp(&b.budget));
-        let trace = |name, colour, mark, risk: fn(&Summary) -> Option<f64>| {
-            Trace::new(
-                name,
-                colour,
-                mark,
-                sorted.iter().filter_map(|point| Some([point.budget, risk(point)?])),
-            )
-        };
-        let mut traces = vec![
-            trace("no classifier does better", 2, Mark::Joined, |point| Some(point.risk_lower)),
-            trace("some classifier does this well", 0, Mark::Dashes, |point| {
-                Some(point.risk_upper)
-            }),
-            trace("the model, attacked", 1, Mark::Joined, |point| point.model_error),
-        ];
-        traces.retain(|trace| !trace.points.is_empty());
-        let table = self.table();
-        let is_cost = sorted.iter().any(|point| matches!(point.threat, Threat::Cost(_)));
-        let (across, up) = if is_cost {
-            (Axis::log("cost"), "error rate less cost paid")
-        } else {
-            (Axis::linear(&table.header[0]), "error rate")
-        };
-        let chart = Chart::new([across, Axis::linear(up)], traces);
-        Page {
-            title: "The least risk that any classifier can reach".into(),
-            lead: format!(
-                "On {} rows of {} classes, in the data's own units.",
-                points.rows(),
-                points.class_names().len()
-            ),
-            sections: vec![
-                Section::new("Bounds", "An attack proves the first, and a classifier the second.")
-                    .with_table(table),
-                Section::new(
-                    "Risk against the adversary's budget",
-                    "A goal below the solid line cannot be met on these rows.",
-                )
-                .with_chart(chart),
-            ],
-        }
     }
 }

@@ -24,7 +24,7 @@ pub(super) fn find(
     watch: &dyn Watch,
 ) -> (Vec<Pair>, Option<Stop>) {
     let (screen, isa, most) =
-        (Screen::new(points, threat.norm()), Isa::best(), 4.0 * threat.reach());
+        (Screen::new(points, threat.norm()), Isa::best(), threat.pair_reach());
     let blocks = blocks(points, &screen);
     let class = |row: u32| points.classes()[row as usize];
     let sole_class = |block: &Block| {

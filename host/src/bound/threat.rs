@@ -50,11 +50,16 @@ impl Threat {
     }
 
     /// The square of the longest move that is allowed or, under a cost, that an error can repay.
-    pub(super) fn reach(self) -> f64 {
+    pub fn reach(self) -> f64 {
         match self {
             Self::Ball(radius, _) => radius * radius * (1.0 + TOUCHING),
             Self::Cost(cost) => cost.recip(),
         }
+    }
+
+    /// The squared distance beyond which two rows never meet.
+    pub(super) fn pair_reach(self) -> f64 {
+        4.0 * self.reach()
     }
 
     /// What a move of this squared length costs.

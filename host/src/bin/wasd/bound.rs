@@ -4,7 +4,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use wasd::bound::{
-    self, Choice, Classifier, Curve, Floor, Limits, NewRows, Points, Stop, Threat, Watch,
+    Choice, Classifier, Curve, Floor, Limits, NewRows, Points, Stop, Sweep, Threat, Watch,
 };
 use wasd::images::Images;
 use wasd::table::{Labelled, Selection, Spelling};
@@ -151,8 +151,9 @@ impl Bound {
             json,
         } = &self.outputs;
         let balls = self.budget.ball.iter().map(|&radius| Threat::Ball(radius, self.budget.norm));
-        let threats: Vec<Threat> =
+        let mut threats: Vec<Threat> =
             balls.chain(self.budget.cost.iter().map(|&cost| Threat::Cost(cost))).collect();
+        threats.sort_by(|a, b| b.reach().total_cmp(&a.reach()));
         let Patience { gap, time_limit, memory_limit, group_size } = self.patience;
         let limits = Limits {
             gap,
@@ -184,14 +185,14 @@ impl Bound {
             classify.as_ref().map(|path| self.read_new_rows(path, &input)).transpose()?;
         let errors =
             model.as_ref().map(|model| self.model_errors(model, &input, &threats)).transpose()?;
-        let mut curve = Curve::default();
+        let (mut sweep, mut curve) = (Sweep::new(&points), Curve::default());
         for (at, &threat) in threats.iter().enumerate() {
             let watch = Stopwatch {
                 bar: console::Bar::new("measuring distances"),
                 start: Instant::now(),
                 seconds: time_limit,
             };
-            let floor = bound::solve(&points, threat, &limits, &watch)?;
+            let floor = sweep.solve(threat, &limits, &watch)?;
             drop(watch);
             console::notes(floor.stop.map(|stop| {
                 let option = match stop {
@@ -265,9 +266,12 @@ impl Bound {
                     .collect::<wasd::Result<_>>()?)
             }
             #[cfg(feature = "torch")]
-            Input::Images(images) => {
-                crate::mnist::attacked_errors(path, images, &self.budget.ball, self.budget.norm)
-            }
+            Input::Images(images) => crate::mnist::attacked_errors(
+                path,
+                images,
+                &threats.iter().map(|threat| threat.budget()).collect::<Vec<_>>(),
+                self.budget.norm,
+            ),
             #[cfg(not(feature = "torch"))]
             Input::Images(_) => anyhow::bail!(
                 "attacking an MNIST run at {:?} needs a build with `--features torch`",
