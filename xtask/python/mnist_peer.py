@@ -20,7 +20,8 @@ class Network(nn.Module):
         super().__init__()
         self.conv1, self.conv2 = nn.Conv2d(1, 32, 5, padding=2), nn.Conv2d(32, 64, 5, padding=2)
         self.fc1, self.fc2 = nn.Linear(3136, 1000), nn.Linear(1000, 10)
-        self.to(memory_format=torch.channels_last)
+        # PyTorch documents this form, but its type hints lack it.
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def forward(self, images: Tensor) -> Tensor:
         for convolution in (self.conv1, self.conv2):

@@ -39,8 +39,8 @@ pub(super) fn solve(problem: &Problem) -> Solution {
         }
 
         let added = master.renew(&findings.groups, 0.1);
-        let has_stalled =
-            effort.round % PATIENCE == 0 && gap > 0.7 * std::mem::replace(&mut earlier_gap, gap);
+        let has_stalled = effort.round.is_multiple_of(PATIENCE)
+            && gap > 0.7 * std::mem::replace(&mut earlier_gap, gap);
         if findings.exhausted && (has_stalled || 20 * added <= findings.excesses.len()) {
             effort.budget = effort.budget.saturating_mul(4);
         }
