@@ -15,16 +15,16 @@ use wasd_tests::{Folder, WASD, number, real_data, succeed};
 const QUIET: &str = "--data . --threads 1 --device cpu";
 const TINY: &str = "--images 48 --batch 16 --epochs 2";
 
-/// A class shows as a bright patch that is right nine times in ten, and as a faint pattern that
+/// A class shows as a bright patch that is right about four times in five, and as a faint pattern that
 /// is always right but that an attack can erase.
 fn generated() -> Folder {
     let (folder, mut random) = (Folder::empty(), Random::keyed(1, 0, 0));
-    let patterns: Vec<u8> = (0..7840).map(|_| 40 * random.below(2) as u8).collect();
+    let patterns: Vec<u8> = (0..7840).map(|_| 100 + 40 * random.below(2) as u8).collect();
     for (set, count) in [("train", 2000), ("t10k", 300)] {
         let labels: Vec<u8> = (0..count).map(|_| random.below(10) as u8).collect();
         let mut pixels = Vec::new();
         for label in labels.iter().map(|&label| usize::from(label)) {
-            let patch = if random.below(10) == 0 { random.below(10) as usize } else { label };
+            let patch = if random.below(5) == 0 { random.below(10) as usize } else { label };
             let is_bright = |at: usize| at / 28 / 7 * 4 + at % 28 / 7 == patch;
             pixels.extend(
                 (0..784).map(|at| if is_bright(at) { 255 } else { patterns[784 * label + at] }),
@@ -63,8 +63,8 @@ fn it_learns_and_is_more_robust_than_the_plain_control() {
     }
     let (robust, plain) = (attack("robust", "--ball 0,0.08,0.2"), attack("plain", "--ball 0.2"));
     let (clean, robust) = (number(&robust["clean_accuracy"]), curve(&robust));
-    assert!(clean > 0.85 && number(&plain["clean_accuracy"]) > 0.85, "{clean} and {plain}");
-    assert!(robust[2] > curve(&plain)[0] + 0.25, "{robust:?} against {plain}");
+    assert!(clean > 0.7 && number(&plain["clean_accuracy"]) > 0.7, "{clean} and {plain}");
+    assert!(robust[2] > curve(&plain)[0] + 0.2, "{robust:?} against {plain}");
     assert_eq!(robust[0], clean);
     assert!(robust.is_sorted_by(|wider, narrower| wider >= narrower));
 
@@ -145,8 +145,8 @@ fn the_gap_sees_that_the_papers_noisy_start_is_no_equilibrium() {
     for model in [0, 1].map(|average| &run["models"][average]) {
         let [value, r_a, fresh, r_m] =
             ["value", "r_a", "r_a_fresh", "r_m"].map(|key| number(&model["gap"][key]));
-        // Clamped standard noise moves a pixel by about 0.26 squared, at a cost of 10.
-        assert!((-2.2..-1.2).contains(&value), "{model}");
+        // Guessing loses 0.9. Clamped standard noise moves a grey pixel by 0.19 squared, at a cost of 10.
+        assert!((-1.1..-0.9).contains(&value), "{model}");
         assert!(0.0 < r_a && r_a < 0.1 && fresh > 1.0 && r_m > 0.0, "{model}");
     }
 }
