@@ -43,9 +43,7 @@ pub fn all(shell: &Shell) -> Result<()> {
             .args(["--release", "--package", "wasd-core"])
             .run()?;
     }
-    cross::cargo(shell, "build", cross::WASM)?
-        .args(["--release", "--package", "wasd", "--no-default-features"])
-        .run()?;
+    // Its `game` module is the host's library with no features.
     web::test(shell)?;
     firmware::test(shell)
 }

@@ -75,7 +75,8 @@ fn content_type(name: &str) -> Result<Header> {
 }
 
 pub fn test(shell: &Shell) -> Result<()> {
-    cmd!(shell, "cargo build --locked --package wasd").run()?;
+    // The page's tests run the program too. Building it as the other tests did costs nothing.
+    cmd!(shell, "cargo test --locked --no-run").run()?;
     npm(shell, "test")
 }
 
