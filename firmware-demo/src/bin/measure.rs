@@ -35,7 +35,7 @@ fn ticks<R>(mut work: impl FnMut() -> R) -> f32 {
 fn run_instructions(count: u32) {
     // SAFETY: the loop touches only its own register and the flags.
     unsafe {
-        core::arch::asm!("2: subs {0}, #1", "bne 2b", inout(reg) count / 2 => _, options(nomem, nostack))
+        core::arch::asm!("2: subs {0}, #1", "bne 2b", inout(reg) count / 2 => _, options(nomem, nostack));
     };
 }
 
