@@ -72,7 +72,11 @@ fn it_learns_and_is_more_robust_than_the_plain_control() {
     let [near, far] = ["0.2", "8"]
         .map(|radius| curve(&attack("robust", &format!("--norm 2 --ball {radius}")))[0]);
     assert!(near > clean - 0.1 && far < 0.05, "{near} and {far}");
-    assert_eq!(curve(&attack("robust", "--ball 1")), [0.0]);
+    // At this radius any image can become any other, so the usual attack must leave none.
+    assert_eq!(
+        curve(&folder.json(&format!("mnist attack robust {QUIET} --images 200 --ball 1"))),
+        [0.0]
+    );
 
     assert!(folder.read("robust/metrics.csv").starts_with("step,epoch,loss,"));
     assert!(fs::read(folder.path("robust/digits.png")).unwrap().starts_with(b"\x89PNG"));
