@@ -148,7 +148,7 @@ impl Attack {
             largest = largest.maximum(&margins);
         };
         for step in 0..steps {
-            let (_, gradient) = slope(&images, |images| {
+            let gradient = slope(&images, |images| {
                 let logs = mixture.log_probabilities(images);
                 keep_worst(images, &logs);
                 match (self.search, &target) {

@@ -83,7 +83,7 @@ impl Trainer<'_> {
             }
             Adversary::Cost(cost) => {
                 let rate = self.recipe.rates(0, 1, epoch).ascent;
-                moves::pay(batch, &images, &moves::slope(&images, risk).1, cost, rate)
+                moves::pay(batch, &images, &moves::slope(&images, risk), cost, rate)
             }
         })
     }

@@ -59,12 +59,10 @@ fn lengths(images: &Tensor) -> Tensor {
     squares(images).sqrt().clamp_min(1e-18).unsqueeze(-1).unsqueeze(-1)
 }
 
-/// A score of each image, and its gradient there.
-pub(super) fn slope(images: &Tensor, score: impl FnOnce(&Tensor) -> Tensor) -> (Tensor, Tensor) {
+/// The gradient of each image's score.
+pub(super) fn slope(images: &Tensor, score: impl FnOnce(&Tensor) -> Tensor) -> Tensor {
     let images = images.detach().set_requires_grad(true);
-    let scores = score(&images);
-    let gradient = Tensor::run_backward(&[&scores], &[&images], false, false).remove(0);
-    (scores.detach(), gradient)
+    Tensor::run_backward(&[score(&images)], &[&images], false, false).remove(0)
 }
 
 /// The loss of each image, averaged over the networks by their weights.
@@ -83,7 +81,7 @@ pub(super) fn climb(
     risk: impl Fn(&Tensor) -> Tensor,
 ) -> Tensor {
     (0..steps).fold(images.shallow_clone(), |images, step| {
-        ball.step(&images, &slope(&images, &risk).1, f64::from(steps - step) / f64::from(steps))
+        ball.step(&images, &slope(&images, &risk), f64::from(steps - step) / f64::from(steps))
     })
 }
 

@@ -55,7 +55,7 @@ impl Attack {
         attack.validate().map_err(Usage::from)?;
         let engine = self.source.engine()?;
         let mixture = read_mixture(&self.run, engine)?;
-        let digits = self.source.digits(TEST, engine)?;
+        let digits = self.source.digits(&self.source.folder()?, TEST, engine)?;
 
         let accuracy = attack.run(&mixture, &digits, &console::Bar::new("attacking"))?;
         if self.json {

@@ -60,10 +60,12 @@ impl Source {
         Ok(Engine::new(self.device, self.precision)?)
     }
 
-    fn digits(&self, set: &str, engine: Engine) -> Result<Digits> {
-        let folder = self.data.clone().map_or_else(|| download::mnist(&self.mirror), Ok)?;
-        let images =
-            idx_folder::read(&folder, set)?.first(self.images.unwrap_or(u32::MAX) as usize);
+    fn folder(&self) -> Result<PathBuf> {
+        self.data.clone().map_or_else(|| download::mnist(&self.mirror), Ok)
+    }
+
+    fn digits(&self, folder: &Path, set: &str, engine: Engine) -> Result<Digits> {
+        let images = idx_folder::read(folder, set)?.first(self.images.unwrap_or(u32::MAX) as usize);
         Digits::new(&images, engine)
             .with_context(|| format!("the {set} files in {}", folder.display()))
     }

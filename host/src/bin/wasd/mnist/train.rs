@@ -131,8 +131,9 @@ impl Train {
             "{} holds a finished run; --force replaces it",
             self.out.display()
         );
+        let data = self.source.folder()?;
         let (digits, test) =
-            (self.source.digits(TRAIN, engine)?, self.source.digits(TEST, engine)?);
+            (self.source.digits(&data, TRAIN, engine)?, self.source.digits(&data, TEST, engine)?);
         validate(digits.count())?;
         let folder = RunFolder::open(&self.out)?;
         folder.remove_drafts()?;
