@@ -11,6 +11,8 @@ use crate::{Activation, Isa, Network, Neurons};
 
 /// Packs that go through a product together, to share each broadcast.
 const GROUP: usize = 4;
+/// The lanes of the narrow packs whose dot products go by tiles.
+const TILE: usize = 4;
 
 /// The kernel's working memory for `B` points, lent by the caller. `B` is a multiple of 16.
 #[derive(Debug)]
@@ -237,6 +239,13 @@ fn add_dot_products<T: Real, L: Lanes<T>, const B: usize>(
     rights: &[[T; B]],
     totals: &mut [T],
 ) {
+    let tiled = if L::WIDTH == TILE { lefts.len() - lefts.len() % TILE } else { 0 };
+    let ((tiles, lefts), (tile_totals, totals)) =
+        (lefts.split_at(tiled), totals.split_at_mut(tiled * rights.len()));
+    for (at, tile) in tiles.as_chunks().0.iter().enumerate() {
+        add_tile(lanes, tile, rights, &mut tile_totals[at * TILE * rights.len()..]);
+    }
+
     // Products wait here until there is one for each lane, and are then summed together.
     let mut waiting = [lanes.zero(); MOST_LANES];
     let mut count = 0;
@@ -259,4 +268,32 @@ fn add_dot_products<T: Real, L: Lanes<T>, const B: usize>(
     for (total, product) in totals.into_remainder().iter_mut().zip(&waiting) {
         *total += product.sum();
     }
+}
+
+/// [`add_dot_products`] for as many left columns as a pack has lanes. With so few lanes a column
+/// does not fit in registers, so each load has to serve several products.
+#[inline(always)]
+fn add_tile<T: Real, L: Lanes<T>, const B: usize>(
+    lanes: L,
+    lefts: &[[T; B]; TILE],
+    rights: &[[T; B]],
+    totals: &mut [T],
+) {
+    in_blocks!(rights.len(), 2, |first, R| {
+        let mut products = [[lanes.zero(); MOST_LANES]; R];
+        for at in 0..B / TILE {
+            for (products, right) in products.iter_mut().zip(&rights[first..][..R]) {
+                for (product, left) in products.iter_mut().zip(lefts) {
+                    *product = lanes.load(left, at).mul_add(lanes.load(right, at), *product);
+                }
+            }
+        }
+        for (right, products) in (first..).zip(products) {
+            let mut sums = [T::ZERO; TILE];
+            lanes.sum_each(products).store(&mut sums, 0);
+            for (left, sum) in sums.into_iter().enumerate() {
+                totals[left * rights.len() + right] += sum;
+            }
+        }
+    });
 }

@@ -64,6 +64,14 @@ impl<T: Real, S: Simd> Pack<T> for Vector<T, S> {
     fn max(self, other: Self) -> Self {
         Self(self.0.max(other.0))
     }
+    // WebAssembly's minimum of floats passes NaNs on, which takes eight x86 instructions. That of
+    // their bits takes one, and among negative floats it picks the one nearer to 0.
+    #[cfg(target_arch = "wasm32")]
+    #[inline(always)]
+    fn within(self, limit: Self) -> Self {
+        let (sign, floor) = (self.constant(-0.0).0.to_bits(), (-limit).0.to_bits());
+        Self(T::Native::<S>::from_bits((self.0.to_bits().min(floor) ^ sign).min(floor) ^ sign))
+    }
     #[inline(always)]
     fn abs(self) -> Self {
         Self(self.0.abs())
