@@ -6,8 +6,8 @@ use std::time::Instant;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use wasd_core::{
-    Activation, Adversary, Chunk, Dynamics, Game, Isa, Kernel, Leeway, Network, Neurons, Random,
-    Settings, Workspace,
+    Activation, Adversary, Chunk, Dynamics, Game, Isa, Kernel, Leeway, Network, Neurons, Norm,
+    Random, Settings, Solver, Workspace,
 };
 
 const ROWS: usize = 64;
@@ -82,6 +82,24 @@ fn pairs_a_second(isa: Isa, features: usize, neurons: usize, memory: &mut Aligne
     visits * pairs as f64
 }
 
+/// The fixed-capacity solver's whole step, with its optimiser.
+fn time_solver<const FEATURES: usize, const NEURONS: usize>() {
+    let mut solver = Solver::<f32, FEATURES, NEURONS, 64>::new();
+    let game = Game::against(Adversary::Ball(0.1, Norm::Infinity));
+    solver.start(Settings::new(game, 1_000_000)).unwrap();
+    let mut random = Random::keyed(0, 0, 0);
+    for _ in 0..64 {
+        solver.push(&[(); FEATURES].map(|()| random.signed()), random.signed(), 1.0).unwrap();
+    }
+    let steps = rate(1000, || {
+        black_box(solver.step());
+    });
+    println!(
+        "Solver, {FEATURES:>2} features, {NEURONS:>2} neurons: {:.0} ns a row",
+        1e9 / (16.0 * steps)
+    );
+}
+
 #[allow(clippy::large_stack_arrays, reason = "it is built once, on the main thread")]
 fn main() {
     let mut count = 0;
@@ -109,4 +127,7 @@ fn main() {
             pairs_a_second(isa, 8, 50, &mut memory) / 1e6
         );
     }
+    time_solver::<1, 3>();
+    time_solver::<4, 16>();
+    time_solver::<17, 37>();
 }

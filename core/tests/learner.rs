@@ -5,8 +5,8 @@ use std::convert::Infallible;
 use wasd_core::simulation::GasSensor;
 use wasd_core::snapshot::SnapshotError;
 use wasd_core::{
-    Activation, Adversary, Config, Isa, Learner, Loss, Memory, Random, RowError, Scale, Scaling,
-    Tolerance,
+    Activation, Adversary, Config, Game, Isa, Learner, Loss, Memory, Random, RowError, Scale,
+    Scaling, Settings, Solver, Tolerance,
 };
 
 type Gas = Learner<4, 16, 64>;
@@ -211,4 +211,17 @@ fn a_version_1_snapshot_opens_whole() {
     assert_eq!((learner.solver().len(), learner.solver().dynamics().steps()), (64, 1969));
     assert!(rmse(&learner, 0.0) < 16.0);
     assert_eq!(snapshot(&learner), bytes);
+}
+
+#[test]
+fn a_solvers_rows_count_by_their_weights_across_batches() {
+    let mut solver = Solver::<f32, 1, 4, 32>::new();
+    solver
+        .start(Settings { prior: 0.0, ..Settings::new(Game::against(Adversary::None), 3000) })
+        .unwrap();
+    solver.push(&[0.0], 0.0, 1.0).unwrap();
+    solver.push(&[0.0], 1.0, 1.0).unwrap();
+    solver.replace(1, &[0.0], 1.0, 3.0).unwrap();
+    (0..3000).for_each(|_| _ = solver.step());
+    assert!((solver.predict(&[0.0]) - 0.75).abs() < 0.02, "{}", solver.predict(&[0.0]));
 }

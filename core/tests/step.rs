@@ -110,7 +110,7 @@ proptest! {
             let optimiser = Optimiser { gradient: gradient.view_mut(), mean: mean.view_mut(), square: square.view_mut() };
             dynamics.descend(isa, network.view_mut(), optimiser, tally, (tally.mass, 16.0));
 
-            prop_assert!(tally.payoff(dynamics.cost()).is_finite() && (tally.mass - 15.0).abs() < 1e-3, "{tally:?}");
+            prop_assert!((tally.loss - dynamics.cost() * tally.distance).is_finite() && (tally.mass - 15.0).abs() < 1e-3, "{tally:?}");
             prop_assert!(network.neurons.parts().into_iter().flatten().chain(label_moves.as_flattened()).all(|value| value.is_finite()));
             prop_assert!(is_simplex(network.weights.iter().copied()), "{:?}", network.weights);
             for lane in 0..16 {

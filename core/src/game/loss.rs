@@ -28,6 +28,15 @@ impl Loss {
         }
     }
 
+    /// The least and the greatest prediction for outputs in a range, allowing for the link's rounding in `f32`.
+    pub fn link_range<T: Real>(self, [low, high]: [T; 2]) -> [T; 2] {
+        if self == Self::Squared {
+            return [low, high];
+        }
+        let margin = T::of(4.0 * f64::from(f32::EPSILON));
+        [(self.link(low) - margin).max(T::ZERO), (self.link(high) + margin).min(T::ONE)]
+    }
+
     /// The loss and its derivative in the output.
     #[inline(always)]
     pub fn value_and_slope<T: Real>(self, output: T, target: T) -> (T, T) {

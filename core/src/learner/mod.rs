@@ -140,18 +140,13 @@ impl<const FEATURES: usize, const NEURONS: usize, const ROWS: usize, const PARTI
                 Name::try_from(name(at)).unwrap_or_default();
         }
         (columns.scales, columns.target, columns.tolerances) = (scales, target, config.tolerances);
-        self.set_memory(config.memory);
-        (self.seen, self.warm_up, self.started) = (0, warm_up, true);
-        self.solver.apply_tolerances(&config.tolerances, &scales);
-        Ok(())
-    }
-
-    /// Changes which readings the buffer keeps from now on.
-    pub fn set_memory(&mut self, memory: Memory) {
-        self.horizon = match memory {
+        self.horizon = match config.memory {
             Memory::All => u32::MAX,
             Memory::Recent(readings) => readings,
         };
+        (self.seen, self.warm_up, self.started) = (0, warm_up, true);
+        self.solver.apply_tolerances(&config.tolerances, &scales);
+        Ok(())
     }
 
     /// Takes in a reading with its true target.
@@ -181,7 +176,7 @@ impl<const FEATURES: usize, const NEURONS: usize, const ROWS: usize, const PARTI
         }
     }
 
-    /// Trains on 16 rows of the buffer, in bounded time. It does nothing until the scales are set
+    /// Trains on up to 16 rows of the buffer, in bounded time. It does nothing until the scales are set
     /// and there are 32 rows, or a full buffer.
     #[inline]
     pub fn step(&mut self) -> Tally<f32> {
@@ -218,11 +213,8 @@ impl<const FEATURES: usize, const NEURONS: usize, const ROWS: usize, const PARTI
         let sizes: [f32; FEATURES] = core::array::from_fn(|at| row[at].abs() + widths[at]);
         let margin = network.rounding_margin(game.activation, &sizes, scales, *target);
         let (low, high) = network.range(game.activation, &row, &widths);
-        let link_margin = if game.loss == Loss::Logistic { 4.0 * f32::EPSILON } else { 0.0 };
-        let end = |output: f32, outwards: f32| {
-            target.restore(game.loss.link(output + outwards * margin)) + outwards * link_margin
-        };
-        Some((end(low, -1.0), end(high, 1.0)))
+        let [low, high] = game.loss.link_range([low - margin, high + margin]);
+        Some((target.restore(low), target.restore(high)))
     }
 
     /// Whether the scales are set, so that it can predict.

@@ -95,7 +95,7 @@ impl<const FEATURES: usize, const NEURONS: usize, const ROWS: usize, const PARTI
         for row in 0..shape.rows as usize {
             fill(&mut solver.rows.row_mut(row));
         }
-        (solver.dynamics, solver.len) = (dynamics, shape.rows);
+        (solver.dynamics, solver.len, solver.mass) = (dynamics, shape.rows, shape.rows as f32);
         (self.seen, self.horizon, self.warm_up, self.started) = (seen, horizon, warm_up, true);
         Ok(())
     }

@@ -19,6 +19,7 @@ impl<const FEATURES: usize, const NEURONS: usize, const ROWS: usize, const PARTI
         self.solver.check(&[0.0; FEATURES], if classifies { target } else { 0.0 }, 1.0)?;
         self.solver.rows.put(self.solver.len(), features, target, 1.0);
         (self.solver.len, self.seen) = (self.solver.len + 1, self.seen + 1);
+        self.solver.mass += 1.0;
         if self.solver.len >= self.warm_up {
             self.freeze_scales(classifies);
         }

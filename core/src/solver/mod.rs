@@ -56,6 +56,8 @@ pub struct Solver<
     gradient: Parameters<T, FEATURES, NEURONS>,
     pub(crate) rows: Rows<T, FEATURES, ROWS, PARTICLES>,
     pub(crate) len: u32,
+    /// The sum of the rows' weights.
+    pub(crate) mass: T,
     by_feature: [[Column<T>; FEATURES]; 2],
     by_neuron: [[Column<T>; NEURONS]; 2],
     payoffs: [Column<T>; PARTICLES],
@@ -109,6 +111,7 @@ impl<
             gradient: Parameters::ZERO,
             rows: Rows::ZERO,
             len: 0,
+            mass: T::ZERO,
             by_feature: [[[T::ZERO; BATCH]; FEATURES]; 2],
             by_neuron: [[[T::ZERO; BATCH]; NEURONS]; 2],
             payoffs: [[T::ZERO; BATCH]; PARTICLES],
@@ -133,7 +136,7 @@ impl<
         {
             part.fill(T::ZERO);
         }
-        self.len = 0;
+        (self.len, self.mass) = (0, T::ZERO);
         for batch in rolled(ROWS / BATCH) {
             for part in self.rows.batch(batch) {
                 part.as_flattened_mut().fill(T::ZERO);
@@ -142,6 +145,19 @@ impl<
     }
 
     /// Gives [`Tolerances`](crate::Adversary::Tolerances) each feature's width, in the units that `scales` standardise.
+    /// Until then every width is 0.
+    ///
+    /// ```
+    /// use wasd_core::{Adversary, Game, Scale, Settings, Solver, Tolerance};
+    ///
+    /// let mut solver = Solver::<f32, 1, 4, 16>::new();
+    /// solver.start(Settings::new(Game::against(Adversary::Tolerances), 100))?;
+    /// solver.set_tolerances(&[Tolerance::absolute(2.0)], &[Scale { mean: 0.0, scale: 4.0 }])?;
+    /// solver.push(&[0.0], 1.0, 1.0)?;
+    /// let longest = (0..20).map(|_| solver.step().mean_distance().sqrt()).fold(0.0, f32::max);
+    /// assert_eq!(longest, 0.5);
+    /// # Ok::<(), Box<dyn core::error::Error>>(())
+    /// ```
     ///
     /// # Errors
     /// If a tolerance is negative or a scale is not positive.
@@ -202,6 +218,7 @@ impl<
             return Err(RowError::NoPlace);
         }
         self.leeway.iter_mut().zip(features).for_each(|(leeway, &value)| leeway.cover(value));
+        self.mass += weight - self.rows.mass(row);
         self.rows.put(row, features, target, weight);
         Ok(())
     }
@@ -235,7 +252,9 @@ impl<
         };
         let network = Network { weights: &self.weights[..], neurons: self.neurons.view() };
         let mut tally = Tally::default();
-        for batch in if method == Method::Paper { 0..batches } else { next..next + 1 } {
+        let taken = if method == Method::Paper { 0..batches } else { next..next + 1 };
+        let share = T::count(taken.len() as u32) / T::count(batches as u32);
+        for batch in taken {
             let [features, targets, masses, moves, label_moves, weights] = self.rows.batch(batch);
             let label_moves = if game.move_labels { label_moves } else { &mut [] };
             let chunk = Chunk {
@@ -254,7 +273,9 @@ impl<
             mean: self.mean.view_mut(),
             square: self.square.view_mut(),
         };
-        self.dynamics.descend(isa, network, optimiser, tally, (tally.mass, T::count(self.len)));
+        // Dividing by a batch's own mass would cancel its rows' weights.
+        let sizes = (share * self.mass.max(tally.mass), T::count(self.len));
+        self.dynamics.descend(isa, network, optimiser, tally, sizes);
         tally
     }
 

@@ -69,6 +69,11 @@ impl<T: Real, const FEATURES: usize, const ROWS: usize, const PARTICLES: usize>
             .for_each(|(number, value)| *number = value);
     }
 
+    pub fn mass(&self, row: usize) -> T {
+        let (batch, lane) = Self::place(row);
+        self.masses[(batch * BATCH + lane) % ROWS]
+    }
+
     /// All of a row's numbers, field by field.
     pub fn row(&self, row: usize) -> impl Iterator<Item = T> {
         let (batch, lane) = Self::place(row);

@@ -133,11 +133,6 @@ impl<T: Real> Tally<T> {
         self.mean(self.distance)
     }
 
-    /// The game's payoff U at this cost.
-    pub fn payoff(&self, cost: T) -> T {
-        self.mean(self.loss - cost * self.distance)
-    }
-
     fn mean(&self, sum: T) -> T {
         if self.mass > T::ZERO { sum / self.mass } else { T::ZERO }
     }

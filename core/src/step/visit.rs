@@ -82,10 +82,12 @@ impl<T: Real, L: Lanes<T>> Visit<'_, T, L> {
         let (mut drawn_labels, mut outcome) =
             (zeros, Outcome { loss: zeros, loss_slope: zeros, distance: zeros });
         for pass in 0..lessons.end {
+            // The learner's own pass needs no slopes in the inputs, so their columns are free.
+            let drawn_moves = &mut *work.kernel.input_slopes;
             if pass == ascents && moving {
-                self.draw(chunk, work.kernel.input_slopes, &mut drawn_labels, random);
+                self.draw(chunk, drawn_moves, &mut drawn_labels, random);
             } else if pass == ascents {
-                work.kernel.input_slopes.fill(zeros);
+                drawn_moves.fill(zeros);
             }
             let turn = pass.checked_rem(particles).filter(|_| pass < ascents);
             let particle = turn.and_then(|turn| chunk.particle(turn));
@@ -93,7 +95,7 @@ impl<T: Real, L: Lanes<T>> Visit<'_, T, L> {
                 Some(particle) => {
                     (&*particle.moves, particle.label_moves.as_deref().unwrap_or(&zeros))
                 }
-                None => (&*work.kernel.input_slopes, &drawn_labels),
+                None => (&*drawn_moves, &drawn_labels),
             };
             self.place(features, moves, label_moves, work.kernel.inputs, &mut outcome.distance);
             work.kernel.forward(self.lanes, game.activation, self.network, &mut outcome.loss);
