@@ -10,5 +10,9 @@ fn main() {
     if std::path::Path::new(&folder).join("libtorch_cuda.so").exists() {
         println!("cargo::rustc-link-arg=-Wl,--no-as-needed");
         println!("cargo::rustc-link-arg=-ltorch_cuda");
+        // The wheel's NVRTC opens its builtins by bare name, and only the older kind of rpath reaches that.
+        println!(
+            "cargo::rustc-link-arg=-Wl,--disable-new-dtags,-rpath,{folder}/../../nvidia/cu13/lib"
+        );
     }
 }

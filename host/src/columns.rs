@@ -12,30 +12,30 @@ const CACHE_LINE: usize = 64;
 
 /// Zeroed columns that start on a cache line, so that no vector load straddles two.
 #[derive(Debug)]
-pub(crate) struct Columns<T> {
+pub(crate) struct Columns<T, const HEIGHT: usize = CHUNK> {
     numbers: Vec<T>,
     start: usize,
     count: usize,
 }
 
-impl<T: Real> Columns<T> {
+impl<T: Real, const HEIGHT: usize> Columns<T, HEIGHT> {
     pub fn new(count: usize) -> Self {
         let spare = CACHE_LINE / size_of::<T>();
-        let numbers = vec![T::ZERO; count * CHUNK + spare];
+        let numbers = vec![T::ZERO; count * HEIGHT + spare];
         Self { start: numbers.as_ptr().align_offset(CACHE_LINE).min(spare), numbers, count }
     }
 }
 
-impl<T> std::ops::Deref for Columns<T> {
-    type Target = [Column<T>];
+impl<T, const HEIGHT: usize> std::ops::Deref for Columns<T, HEIGHT> {
+    type Target = [[T; HEIGHT]];
 
-    fn deref(&self) -> &[Column<T>] {
+    fn deref(&self) -> &Self::Target {
         &self.numbers[self.start..].as_chunks().0[..self.count]
     }
 }
 
-impl<T> std::ops::DerefMut for Columns<T> {
-    fn deref_mut(&mut self) -> &mut [Column<T>] {
+impl<T, const HEIGHT: usize> std::ops::DerefMut for Columns<T, HEIGHT> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
         &mut self.numbers[self.start..].as_chunks_mut().0[..self.count]
     }
 }
@@ -57,6 +57,13 @@ impl<T: Real> Scratch<T> {
         let (inputs, input_slopes) = by_feature.split_at_mut(self.features);
         let (values, slopes) = by_neuron.split_at_mut(by_neuron.len() / 2);
         Kernel { inputs, input_slopes, values, slopes }
+    }
+}
+
+/// Sets a lane for each row.
+pub(crate) fn fill<T: Real>(column: &mut Column<T>, rows: &[u32], value: impl Fn(usize) -> f64) {
+    for (number, &row) in column.iter_mut().zip(rows) {
+        *number = T::of(value(row as usize));
     }
 }
 

@@ -4,14 +4,16 @@ use serde_json::Value;
 
 use crate::text::{Table, figure, percent};
 use crate::{
-    Adversary, Dataset, Effort, Errors, Model, Options, Progress, Result, Run, Sample, Trial,
-    parallel, play,
+    Adversary, Dataset, Effort, Errors, Options, Progress, Result, Run, Sample, Trial, parallel,
+    play,
 };
 
 /// The most held-out rows that are scored. More would not change the figures shown.
 const MOST_TEST_ROWS: usize = 20_000;
 /// On fewer, a verdict would be chance.
 const FEWEST_TEST_ROWS: usize = 4;
+/// A smaller change in error, as a share, is no reason to choose one model over another.
+const SLIGHT: f64 = 0.01;
 /// From about this size one fit uses every core, and two at once would only double the memory.
 const SIDE_BY_SIDE_ROWS: usize = 32_000;
 
@@ -131,15 +133,11 @@ impl Split<'_> {
         options: &Options,
         progress: &dyn Progress,
     ) -> Result<Comparison> {
-        let adversary = attacker(options);
+        let (adversary, options) = (attacker(options), &options.tuned(&self.train, progress)?);
         let enter = |(name, trained_against): (String, Option<Adversary>)| {
             let run = match trained_against {
                 Some(against) => play(&self.train, &options.against(against), false, progress)?,
-                None => Run {
-                    model: Model::line(&self.train, options.loss)?,
-                    strategy: None,
-                    curve: Vec::new(),
-                },
+                None => Run::line(&self.train, options)?,
             };
             let trial = Trial::new(&run.model, &self.test, &adversary, options.move_labels)?;
             let (clean, attack) = (trial.clean(), trial.attack(Effort::Quick));
@@ -158,6 +156,23 @@ impl Split<'_> {
         };
         Ok(Comparison { entries: entries?, adversary, move_labels: options.move_labels })
     }
+}
+
+/// Two pieces of work that each train on about this many rows: at once if that is the quicker way,
+/// and otherwise in turn.
+///
+/// # Errors
+/// The first one's, or else the second's.
+pub fn side_by_side<A: Send, B: Send, E: Send>(
+    rows: usize,
+    first: impl FnOnce() -> Result<A, E> + Send,
+    second: impl FnOnce() -> Result<B, E> + Send,
+) -> Result<(A, B), E> {
+    if rows >= SIDE_BY_SIDE_ROWS {
+        return Ok((first()?, second()?));
+    }
+    let (first, second) = parallel::join(first, second);
+    Ok((first?, second?))
 }
 
 /// Plain training is still tested under an attack: the default one.
@@ -219,7 +234,7 @@ impl Comparison {
         let mut sentences =
             Vec::from_iter(match (beats_all(|it| it.clean.loss), beats_all(|it| it.payoff)) {
                 (true, true) => Some(
-                    "The line wins, clean and under attack: use a linear fit for this data."
+                    "The line wins, clean and under attack: use a linear fit for this data, as --linear saves."
                         .to_owned(),
                 ),
                 (false, true) => Some(
@@ -234,9 +249,12 @@ impl Comparison {
             });
         if let [plain, robust] = networks {
             // RMSE is the square root of the squared loss.
-            let power = if plain.clean.accuracy.is_some() { 1.0 } else { 0.5 };
+            let (measure, power) =
+                if plain.clean.accuracy.is_some() { ("loss", 1.0) } else { ("error", 0.5) };
             let change = |after: f64, before: f64| {
-                let change = if after == before { 0.0 } else { (after / before).powf(power) - 1.0 };
+                if after == before { 0.0 } else { (after / before).powf(power) - 1.0 }
+            };
+            let in_words = |change: f64| {
                 format!(
                     "{} {}",
                     percent(change.abs()),
@@ -245,8 +263,13 @@ impl Comparison {
             };
             let (attacked, clean) =
                 (change(robust.payoff, plain.payoff), change(robust.clean.loss, plain.clean.loss));
-            let paid = if robust.payoff < plain.payoff { "paid" } else { "did not pay" };
-            sentences.push(format!("Robust training {paid}: its error is {attacked} under attack, and {clean} on clean rows."));
+            let paid = match attacked {
+                _ if attacked.abs() < SLIGHT => "made little difference",
+                ..0.0 => "paid",
+                _ => "did not pay",
+            };
+            let (attacked, clean) = (in_words(attacked), in_words(clean));
+            sentences.push(format!("Robust training {paid}: its {measure} is {attacked} under attack, and {clean} on clean rows."));
         }
         sentences
     }

@@ -5,6 +5,7 @@ use rand::seq::SliceRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use wasd_core::Scale;
 
+use crate::table::{Format, Writer};
 use crate::{Error, Result};
 
 /// A named column of numbers.
@@ -99,12 +100,18 @@ impl Dataset {
         self.origins.as_ref().map_or(row, |origins| origins[row] as usize)
     }
 
+    /// `format`, for another table that is to be read as this one was.
+    pub fn reading(&self, format: &Format) -> Format {
+        let (all, columns) = (self.all(), self.features.iter().chain([&self.target]));
+        format.after(&self.missing, columns.map(|series| all.spread(series).1))
+    }
+
     /// Writes the features and the target as CSV.
     ///
     /// # Errors
     /// If `output` fails.
     pub fn write_csv(&self, output: impl std::io::Write) -> Result<()> {
-        let mut writer = crate::table::Writer::new(output);
+        let mut writer = Writer::new(output);
         let columns = || self.features.iter().chain([&self.target]);
         columns().try_for_each(|column| writer.text(&column.name))?;
         writer.end_row()?;
@@ -199,20 +206,21 @@ impl<'a> Sample<'a> {
         )))
     }
 
-    /// A column's mean and standard deviation, and its least and greatest value. A constant
-    /// column gets a scale of 1.
+    /// A column's mean and standard deviation, and its least and greatest value, over the rows
+    /// that have any weight. A constant column gets a scale of 1.
     pub(crate) fn spread(&self, series: &'a Series) -> (Scale<f64>, [f64; 2]) {
-        let (mut sum, mut low, mut high) = (0.0, f64::INFINITY, f64::NEG_INFINITY);
-        for value in self.values(series) {
-            (sum, low, high) = (sum + value, low.min(value), high.max(value));
+        let counted = self.rows().filter(|&row| self.data.weight(row) > 0.0);
+        let values = counted.map(|row| series.values[row]);
+        let (mut count, mut sum, mut low, mut high) = (0.0, 0.0, f64::INFINITY, f64::NEG_INFINITY);
+        for value in values.clone() {
+            (count, sum, low, high) = (count + 1.0, sum + value, low.min(value), high.max(value));
         }
         if low == high {
             return (Scale { mean: low, scale: 1.0 }, [low, high]);
         }
         // Dividing by the width keeps the squares of tiny readings from underflowing.
-        let (count, width) = (self.len() as f64, high - low);
-        let mean = sum / count;
-        let squares: f64 = self.values(series).map(|value| ((value - mean) / width).powi(2)).sum();
+        let (mean, width) = (sum / count, high - low);
+        let squares: f64 = values.map(|value| ((value - mean) / width).powi(2)).sum();
         let scale = (width * (squares / count).sqrt()).max(f64::MIN_POSITIVE);
         (Scale { mean, scale }, [low, high])
     }

@@ -18,6 +18,9 @@ pub enum Error {
         "training diverged: the loss ended at {0:.3e}. The sigmoid and the default method are the most stable"
     )]
     Diverged(f64),
+    /// The system refused the memory for something.
+    #[error("there is not enough memory for {0}")]
+    Memory(&'static str),
     /// A device that was asked for cannot be used.
     #[error("{0}")]
     Device(&'static str),

@@ -55,7 +55,7 @@ pub mod text;
 mod train;
 
 pub use adversary::{Adversary, Tolerances};
-pub use compare::{Comparison, Entry, Holdout, Split};
+pub use compare::{Comparison, Entry, Holdout, Split, side_by_side};
 pub use dataset::{Dataset, Sample, Series};
 pub use error::{Error, Result};
 pub use evaluate::{Attack, Bounds, Certificate, Effort, Errors, Evaluation, Outcome, Trial};

@@ -51,6 +51,15 @@ fn hint(names: &[&str], folded: &str) -> String {
     }
 }
 
+/// `name`, with `prefix` before it as often as it takes to be none of `taken`.
+pub(crate) fn unused(name: &str, prefix: &str, taken: &[&str]) -> String {
+    let mut name = name.to_owned();
+    while taken.contains(&name.as_str()) {
+        name.insert_str(0, prefix);
+    }
+    name
+}
+
 /// Names in quotes, the first twenty of them.
 pub(crate) fn list(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let mut names = names.into_iter();

@@ -33,6 +33,15 @@ impl Particle<'_> {
     pub fn distance(&self) -> f64 {
         self.moves.iter().chain([&self.label_move]).map(|step| step * step).sum()
     }
+
+    /// One of its features or, after the last, its target, in the column's own units.
+    pub fn value(&self, column: usize, data: &Dataset, model: &Model) -> f64 {
+        let (series, feature, step) = match data.features().get(column) {
+            Some(series) => (series, &model.features[column], self.moves[column]),
+            None => (data.target(), &model.target, self.label_move),
+        };
+        series.values[self.row] + step * feature.scale.scale
+    }
 }
 
 impl Strategy {
@@ -125,10 +134,7 @@ impl Strategy {
     pub fn apply(&self, data: &Dataset, model: &Model) -> Result<Dataset> {
         let moved = |column: usize| {
             let name = &data.features().get(column).unwrap_or(data.target()).name;
-            Series::new(
-                name,
-                self.particles().map(|particle| moved_value(particle, column, data, model)),
-            )
+            Series::new(name, self.particles().map(|particle| particle.value(column, data, model)))
         };
         let masses = self.particles().map(|particle| particle.weight * data.weight(particle.row));
         Dataset::new(
@@ -148,11 +154,7 @@ impl Strategy {
             data.features().iter().chain([data.target()]).map(|it| it.name.as_str()).collect();
         for own in ["row", "weight"] {
             // A user's column keeps its name, so that the file can test their other models.
-            let mut name = own.to_owned();
-            while names.contains(&name.as_str()) {
-                name.insert_str(0, "particle_");
-            }
-            writer.text(&name)?;
+            writer.text(&crate::names::unused(own, "particle_", &names))?;
         }
         names.iter().try_for_each(|name| writer.text(name))?;
         writer.end_row()?;
@@ -162,18 +164,9 @@ impl Strategy {
             writer.number(data.origin(particle.row) as f64)?;
             writer.number(particle.weight)?;
             (0..=self.features)
-                .try_for_each(|column| writer.number(moved_value(particle, column, data, model)))?;
+                .try_for_each(|column| writer.number(particle.value(column, data, model)))?;
             writer.end_row()?;
         }
         writer.flush()
     }
-}
-
-/// A particle's feature or, after the last, its target.
-fn moved_value(particle: Particle, column: usize, data: &Dataset, model: &Model) -> f64 {
-    let (series, feature, step) = match data.features().get(column) {
-        Some(series) => (series, &model.features[column], particle.moves[column]),
-        None => (data.target(), &model.target, particle.label_move),
-    };
-    series.values[particle.row] + step * feature.scale.scale
 }

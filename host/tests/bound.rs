@@ -3,6 +3,7 @@
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
 use proptest::prelude::*;
 use wasd::bound::{Classifier, Floor, Limits, Points, Stop, Sweep, Threat, Watch, solve};
+use wasd::images::Images;
 use wasd::{Norm, Progress};
 use wasd_core::Random;
 
@@ -117,7 +118,7 @@ fn all_groups(points: &Points, threat: Threat) -> Vec<(Vec<u32>, f64, Point)> {
         .filter(|rows| rows.iter().all(|&a| rows.iter().all(|&b| a == b || class(a) != class(b))));
     let priced = sets.filter_map(|rows| {
         let places: Vec<Point> =
-            rows.iter().map(|&row| points.row(row).try_into().unwrap()).collect();
+            rows.iter().map(|&row| points.row(row)[..].try_into().unwrap()).collect();
         let costs = meeting_places(&places)
             .into_iter()
             .map(|to| (places.iter().map(|from| price(threat, from, &to)).sum::<f64>(), to));
@@ -172,7 +173,7 @@ proptest! {
         for group in &found.groups {
             let centre = group.centre(&points, threat);
             prop_assert!(groups.iter().any(|known| known.0 == group.rows));
-            value += group.mass * (1.0 + group.rows.iter().map(|&row| price(threat, points.row(row), &centre)).sum::<f64>());
+            value += group.mass * (1.0 + group.rows.iter().map(|&row| price(threat, &points.row(row), &centre)).sum::<f64>());
             group.rows.iter().for_each(|&row| left[row as usize] -= group.mass);
         }
         prop_assert!(left.iter().all(|mass| mass.abs() < 1e-11) && (1.0 - value - found.lower).abs() < 1e-10);
@@ -186,7 +187,7 @@ proptest! {
         let shares = Classifier::new(&points, &found).probabilities(places.as_flattened());
         prop_assert!(shares.iter().all(|shares| (shares.iter().sum::<f64>() - 1.0).abs() < 1e-12));
         let worst = |row: usize| {
-            let gain = |(place, shares): (&Point, &Vec<f64>)| 1.0 - shares[points.classes()[row] as usize] - price(threat, points.row(row as u32), place);
+            let gain = |(place, shares): (&Point, &Vec<f64>)| 1.0 - shares[points.classes()[row] as usize] - price(threat, &points.row(row as u32), place);
             points.masses()[row] * places.iter().zip(&shares).map(gain).fold(0.0, f64::max)
         };
         let risk: f64 = (0..points.rows()).map(worst).sum();
@@ -231,7 +232,7 @@ fn the_quick_screen_loses_no_pair() {
         {
             let is_near = |(a, b): &(u32, u32)| {
                 a % classes != b % classes
-                    && square(threat, points.row(*a), points.row(*b))
+                    && square(threat, &points.row(*a), &points.row(*b))
                         <= 4.0 * threat.budget().powi(2)
             };
             let expected =
@@ -239,6 +240,34 @@ fn the_quick_screen_loses_no_pair() {
             assert!(expected > 50);
             assert_eq!(solve(&points, threat, &Limits::default(), &()).unwrap().pairs, expected);
         }
+    }
+}
+
+#[test]
+fn images_give_what_their_intensities_do() {
+    let mut random = Random::keyed(5, 0, 0);
+    let pixels: Vec<u8> = (0..90 * 35).map(|_| random.below(256) as u8).collect();
+    let (labels, rows): (Vec<u8>, Vec<usize>) =
+        (0..90).map(|row| (row % 3, usize::from(row))).unzip();
+    let file = [&[0, 0, 8, 3, 0, 0, 0, 90, 0, 0, 0, 5, 0, 0, 0, 7], &pixels[..]].concat();
+    let images = Points::from_images(&Images::read(&file[..], &labels, &rows).unwrap()).unwrap();
+    let numbers = pixels.iter().map(|&pixel| f64::from(pixel) / 255.0).collect();
+    let numbers = Points::new(35, numbers, labels, None).unwrap();
+    for threat in [Threat::Ball(1.0, Norm::Two), Threat::Ball(90.0 / 255.0, Norm::Infinity)] {
+        let [ours, expected] = [&images, &numbers].map(|points| floor(points, threat));
+        assert!(ours.pairs == expected.pairs && expected.lower > 0.1, "{expected:?}");
+        assert!((ours.lower - expected.lower).abs() < 1e-4);
+    }
+}
+
+#[test]
+fn a_few_far_rows_that_the_screen_did_not_survey_still_meet() {
+    let mut values = vec![0.0; 200_000];
+    values[77_777..77_779].fill(1e90);
+    let labels = (0..values.len()).map(|row| u8::from(row == 77_777));
+    let points = Points::new(1, values, labels, None).unwrap();
+    for norm in [Norm::Two, Norm::Infinity] {
+        assert_eq!(floor(&points, Threat::Ball(1.0, norm)).pairs, 1);
     }
 }
 

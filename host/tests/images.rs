@@ -5,7 +5,7 @@ use std::io::Write;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use proptest::prelude::*;
-use wasd::images::{Idx, Images};
+use wasd::images::{Images, read_labels};
 
 const IMAGES: &[u8] = &[0, 0, 8, 3, 0, 0, 0, 2, 0, 0, 0, 1, 0, 0, 0, 3, 1, 2, 3, 4, 5, 6];
 const LABELS: &[u8] = &[0, 0, 8, 1, 0, 0, 0, 2, 7, 9];
@@ -17,7 +17,8 @@ fn packed(bytes: &[u8]) -> Vec<u8> {
 }
 
 fn read(images: &[u8], labels: &[u8]) -> wasd::Result<Images> {
-    Images::new(Idx::read(images)?, Idx::read(labels)?)
+    let labels = read_labels(labels)?;
+    Images::read(images, &labels, &(0..labels.len()).collect::<Vec<_>>())
 }
 
 #[test]
@@ -28,13 +29,15 @@ fn packed_and_plain_files_read_alike() {
         ([1, 3], &IMAGES[16..], &[7, 9][..])
     );
     assert_eq!(read(&packed(IMAGES), &packed(LABELS)).unwrap(), images);
-    assert_eq!(images.first(1).pixels(), [1, 2, 3]);
+    let second = Images::read(IMAGES, &[7, 9], &[1]).unwrap();
+    assert_eq!((second.pixels(), second.labels()), (&[4, 5, 6][..], &[9][..]));
 }
 
 #[test]
 fn cut_padded_swapped_and_boastful_files_are_refused() {
     for whole in [IMAGES.to_vec(), packed(IMAGES)] {
         assert!((0..whole.len()).all(|length| read(&whole[..length], LABELS).is_err()));
+        assert!(Images::read(&whole[..whole.len() - 1], &[7, 9], &[0]).is_err());
     }
     assert!(read(&[IMAGES, &[0]].concat(), LABELS).is_err());
     assert!(read(LABELS, IMAGES).is_err());

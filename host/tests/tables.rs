@@ -276,12 +276,17 @@ fn markers_are_told_from_readings_that_rest_or_saturate() {
         };
         (0..200).fold("wide,narrow,level".to_owned(), |file, row| file + "\n" + &line(row))
     };
-    for marked in
-        [&["-200,210"][..], &["-9999,-9999", "-8888,-8888"], &["65535,65535"], &["5,9999"]]
-    {
+    for marked in [
+        &["-200,210"][..],
+        &["-9999,-9999", "-8888,-8888"],
+        &["65535,65535"],
+        &["5,9999"],
+        &["5,4095"],
+        &["5,+9.90000000E+37"],
+    ] {
         assert!(refusal(with(marked)).contains("--missing"), "{marked:?}");
     }
-    for genuine in [&["0,0"][..], &["1000,250"]] {
+    for genuine in [&["0,0"][..], &["1000,250"], &["1023,210"]] {
         assert_eq!(read(with(genuine)).data.rows(), 200);
     }
 }
@@ -292,4 +297,40 @@ fn a_word_in_a_name_does_not_cost_a_column_of_readings() {
         format!("{},{},{},{} PM,{line}", 3 * row, row * 7 % 20, row * 3 % 20, row % 3 + 1)
     });
     assert_eq!(read(file).data.features().len(), 5);
+}
+
+#[test]
+fn a_row_of_empty_cells_is_named_only_between_data() {
+    assert_eq!(
+        read("x,level\n1,2\n,\n3,5\n,\n,\n").notes,
+        ["passed over line 3, which is not data"]
+    );
+}
+
+#[test]
+fn a_second_table_trusts_the_readings_of_the_first() {
+    let second =
+        long("temp,flow,level", |row, line| if row < 3 { "-200,900,2".into() } else { line });
+    let first = read("temp,flow,level\n-200,7,1\n-90,8,2\n5,3,4\n").data;
+    assert!(refusal(&second).contains("--genuine -200"));
+    assert!(read_with(&second, &first.reading(&Format::default())).is_ok());
+}
+
+#[test]
+fn units_and_words_survive_their_windows_encodings() {
+    for (encoding, name) in [
+        (encoding_rs::WINDOWS_1252, "Cell (µV)"),
+        (encoding_rs::WINDOWS_1252, "PM µg/m³ at 20 (°C)"),
+        (encoding_rs::WINDOWS_1251, "Температура воздуха"),
+        (encoding_rs::SHIFT_JIS, "センサーの温度"),
+    ] {
+        let file = format!("{name},level\n1.5,2\n3.5,5\n");
+        assert_eq!(read(encoding.encode(&file).0).data.features()[0].name, name);
+    }
+}
+
+#[test]
+fn the_row_numbers_of_an_attack_file_are_no_feature() {
+    let loaded = read("row,x,level\n0,1.5,2\n0,1.6,2\n1,3.5,5\n1,3.4,5\n");
+    assert_eq!(loaded.data.features().len(), 1, "{:?}", loaded.notes);
 }

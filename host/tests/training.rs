@@ -230,3 +230,26 @@ fn a_version_1_model_opens_whole() {
     assert_eq!(model.reading(&wasd::table::Format::default()).missing, ["-200"]);
     assert_eq!(model.features()[0].range, Some([-1.0, 4.0]));
 }
+
+#[test]
+fn a_row_of_no_weight_changes_nothing() {
+    let base = table(200, 1, |row, _| row[0].sin());
+    let with = |extra: &[f64]| {
+        let longer = |series: &Series| Series::new(&series.name, [&series.values, extra].concat());
+        let weights = Series::new("w", [vec![1.0; 200], vec![0.0; extra.len()]].concat());
+        let data =
+            Dataset::new(vec![longer(&base.features()[0])], longer(base.target()), Some(weights));
+        train(&data.unwrap().all(), &against(Adversary::default())).unwrap()
+    };
+    assert_eq!(with(&[5000.0, 1e90]), with(&[]));
+}
+
+#[test]
+fn heavy_outliers_are_not_taken_for_divergence() {
+    let signs = (0..1000).map(|row| if row < 2 { f64::from(2 * row - 1) } else { 0.0 });
+    let (x, weights) =
+        (Series::new("x", [1.0; 1000]), signs.clone().map(|sign| 1.0 + 1e4 * sign.abs()));
+    let data = Dataset::new(vec![x], Series::new("y", signs), Some(Series::new("w", weights)));
+    let model = train(&data.unwrap().all(), &against(Adversary::None)).unwrap();
+    assert!(model.predict(&[1.0])[0].abs() < 0.1);
+}

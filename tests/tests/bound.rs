@@ -59,6 +59,9 @@ fn labels_are_never_merged_or_dropped_on_a_guess() {
         folder.notices(0, "bound t.csv --label y --ball 1").contains("\"NA\" was taken as missing")
     );
     assert_eq!(classes("AA Aa NA -9", "--spelling exact --missing -9"), json!(["AA", "Aa", "NA"]));
+    assert_eq!(classes("th\u{e9} the\u{301} x", ""), json!(["th\u{e9}", "x"]));
+    assert_eq!(classes("good bad good.", "--spelling loose"), json!(["bad", "good"]));
+    assert!(folder.notices(1, "bound t.csv --label y --ball 1").contains("\"good\" and \"good.\""));
     assert_eq!(classes("AA Aa 01 1", "--spelling loose"), json!(["01", "AA"]));
     assert!(folder.notices(1, "bound t.csv --label y --ball 1").contains("\"AA\" and \"Aa\""));
 }

@@ -372,3 +372,51 @@ fn every_check_holds_and_every_one_can_fail() {
         );
     }
 }
+
+#[test]
+fn predict_passes_over_a_marker_and_keeps_the_rows_before_a_damaged_one() {
+    let folder = Folder::with_sensor();
+    folder.fit("");
+    let rows = "cell,infrared,temperature,humidity\n150,70,20,50\n150,-9999,20,50\n";
+    folder.write("new.csv", rows);
+    assert!(
+        folder
+            .notices(0, "predict model.json new.csv --out out.csv")
+            .contains("1 of 2 rows hold a marker")
+    );
+    let whole = folder.read("out.csv");
+    assert!(numbers(&whole)[0][0].is_finite() && numbers(&whole)[1][0].is_nan());
+    assert!(numbers(&folder.wasd("predict model.json new.csv --genuine -9999"))[1][0].is_finite());
+
+    for damage in ["150,70", "150,70,2O,50\n"] {
+        folder.write("new.csv", [rows, damage].concat());
+        let output = folder.command(&*WASD, "predict model.json new.csv").output().unwrap();
+        assert_eq!((output.status.code(), &output.stdout[..]), (Some(1), whole.as_bytes()));
+        assert!(folder.notices(1, "predict model.json new.csv --out out.csv").contains("line 4"));
+        assert_eq!(folder.read("out.csv"), whole);
+    }
+}
+
+#[test]
+fn the_line_can_be_saved_and_bounded() {
+    let folder = Folder::empty();
+    folder.write("line.csv", "x,y\n0.5,2\n1.5,5\n4,12.5\n");
+    folder.wasd("fit line.csv --target y --linear --tolerance x=0.1 --out model.json");
+    let found = &numbers(&folder.wasd("predict model.json line.csv --bounds"))[1];
+    assert!(
+        found.iter().zip([5.0, 4.7, 5.3]).all(|(found, truth)| (found - truth).abs() < 1e-3),
+        "{found:?}"
+    );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_cap_on_memory_gets_a_message() {
+    let folder = Folder::with_sensor();
+    let rows = folder.read("sensor.csv");
+    folder.write("long.csv", rows.clone() + &rows.split_once('\n').unwrap().1.repeat(300));
+    let script = r#"ulimit -v 500000; exec "$0" fit long.csv --target gas_ppm --out m.json --particles 1000 --threads 1"#;
+    let output = folder.command("sh", "-c").arg(script).arg(&*WASD).output().unwrap();
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.code() == Some(1) && said.contains("not enough memory"), "{said}");
+}

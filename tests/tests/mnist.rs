@@ -78,6 +78,14 @@ fn it_learns_and_is_more_robust_than_the_plain_control() {
         [0.0]
     );
 
+    // No model can beat the floor, and at this radius any two images can meet.
+    let floors =
+        folder.json("bound . --test-set --per-class 3 --ball 0,1 --model robust --threads 1");
+    let [unmoved, anywhere] =
+        [0, 1].map(|at| ["risk_lower", "model_error"].map(|key| number(&floors["curve"][at][key])));
+    assert!(unmoved[0] == 0.0 && unmoved[1] < 0.5, "{floors}");
+    assert!(anywhere[0] > 0.899 && anywhere[1] >= anywhere[0], "{floors}");
+
     assert!(folder.read("robust/metrics.csv").starts_with("step,epoch,loss,"));
     assert!(fs::read(folder.path("robust/digits.png")).unwrap().starts_with(b"\x89PNG"));
     assert!(!folder.path("robust/checkpoint.safetensors").exists());

@@ -1,20 +1,19 @@
 // Reads and fits a user's file. The second module is fetched only when this worker starts.
 
-import init, { cHeader, columns, fit, inspect } from "./wasd-files.js";
+import init, { cHeader, columns, compare, fit, inspect } from "./wasd-files.js";
 import { answer } from "./worker-calls.js";
 
-/** @import { Choice } from "./wasd-files.js" */
+/** @import { Choice, Progress } from "./wasd-files.js" */
 
-const functions = {
-  columns,
-  inspect,
-  cHeader,
-  /**
-   * @param {Uint8Array} bytes
-   * @param {Choice} choice
-   */
-  fit: (bytes, choice) => fit(bytes, choice, (done, expected) => postMessage({ share: done / expected })),
-};
+/**
+ * @template R
+ * @param {(bytes: Uint8Array, choice: Choice, progress: Progress) => R} work
+ * @returns {(bytes: Uint8Array, choice: Choice) => R}
+ */
+const withProgress = (work) => (bytes, choice) =>
+  work(bytes, choice, (done, expected) => postMessage({ share: done / expected }));
+
+const functions = { columns, inspect, cHeader, fit: withProgress(fit), compare: withProgress(compare) };
 
 /** @typedef {typeof functions} FileFunctions */
 

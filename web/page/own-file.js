@@ -4,17 +4,19 @@ import { element, show } from "./dom.js";
 import { messageOf, Remote } from "./worker-calls.js";
 
 /** @import { FileFunctions } from "./file-worker.js" */
-/** @import { Choice, Fit } from "./wasd-files.js" */
+/** @import { Choice, Comparison } from "./wasd-files.js" */
 
 /** Past this, a file and its rows would not fit in a module's memory. */
 const MOST_BYTES = 500e6;
+/** Past this, a second copy of the rows costs more memory than the time is worth. */
+const MOST_BYTES_TWICE = 50e6;
 
 /** @param {string} id */
 const select = (id) => element(id, HTMLSelectElement);
 
 export class OwnFile {
-  /** @type {Remote<FileFunctions> | undefined} */
-  #remote;
+  /** @type {Remote<FileFunctions>[]} */
+  #remotes = [];
   #bytes = new Uint8Array();
   #model = "";
   /** @type {{name: string, used: HTMLInputElement, tolerance: HTMLInputElement}[]} */
@@ -49,22 +51,20 @@ export class OwnFile {
     element("cancel", HTMLElement).onclick = () => this.#task(async () => {});
     element("save-model", HTMLElement).onclick = () => download("model.json", this.#model);
     element("save-header", HTMLElement).onclick = () =>
-      this.#worker.call("cHeader", this.#model).then(
+      this.#worker().call("cHeader", this.#model).then(
         (header) => download("model.h", header),
         (error) => show("file-fault", messageOf(error)),
       );
   }
 
-  get #worker() {
-    this.#remote ??= new Remote(new URL("file-worker.js", import.meta.url), (share) => {
-      element("progress", HTMLProgressElement).value = share;
-    });
-    return this.#remote;
+  /** The second worker compares models while the first trains the one to keep. */
+  #worker(which = 0) {
+    this.#remotes[which] ??= new Remote(new URL("file-worker.js", import.meta.url));
+    return this.#remotes[which];
   }
 
-  #stopWorker() {
-    this.#remote?.stop("stopped");
-    this.#remote = undefined;
+  #stopWorkers() {
+    for (const remote of this.#remotes.splice(0)) remote?.stop("stopped");
   }
 
   /**
@@ -73,7 +73,7 @@ export class OwnFile {
    */
   async #task(work) {
     const task = ++this.#tasks;
-    if (this.#working) this.#stopWorker();
+    if (this.#working) this.#stopWorkers();
     this.#setWorking(true);
     show("file-fault", "");
     element("result", HTMLElement).hidden = true;
@@ -83,7 +83,7 @@ export class OwnFile {
       if (task !== this.#tasks) return;
       show("file-fault", messageOf(error));
       // A module that ran out of memory cannot be used again.
-      this.#stopWorker();
+      this.#stopWorkers();
     }
     if (task === this.#tasks) this.#setWorking(false);
   }
@@ -106,7 +106,7 @@ export class OwnFile {
       show("notes", "");
       if (file.size > MOST_BYTES) throw new Error("a file over 500 MB needs the command line");
       this.#bytes = new Uint8Array(await file.arrayBuffer());
-      const columns = await this.#worker.call("columns", this.#bytes);
+      const columns = await this.#worker().call("columns", this.#bytes);
       select("target").replaceChildren(...columns.map((name) => new Option(name, name)));
       select("target").value = columns.findLast((name) => !/^column\d+$/.test(name)) ?? columns.at(-1) ?? "";
       form.hidden = false;
@@ -126,7 +126,7 @@ export class OwnFile {
     this.#features = [];
     element("features", HTMLElement).replaceChildren();
     show("notes", "");
-    const { rows, features, notes } = await this.#worker.call("inspect", this.#bytes, this.#reading());
+    const { rows, features, notes } = await this.#worker().call("inspect", this.#bytes, this.#reading());
     this.#features = features.map((name) => earlier.find((it) => it.name === name) ?? featureFields(name));
     for (const { name, used, tolerance } of this.#features) {
       const [group, label] = [document.createElement("div"), document.createElement("label")];
@@ -140,15 +140,28 @@ export class OwnFile {
   async #train() {
     const used = this.#features.filter((feature) => feature.used.checked);
     const given = used.filter((feature) => feature.tolerance.value.trim());
-    const fit = await this.#worker.call("fit", this.#bytes, {
+    /** @type {Choice} */
+    const choice = {
       ...this.#reading(),
       ...(used.length < this.#features.length && { features: used.map((feature) => feature.name) }),
       tolerances: given.map(({ name, tolerance }) => [name, tolerance.value]),
       loss: select("task").value === "logistic" ? "logistic" : "squared",
       holdOutLast: select("holdout").value === "last",
-    });
+    };
+    const [first, second] = [this.#worker(), this.#worker(this.#bytes.length > MOST_BYTES_TWICE ? 0 : 1)];
+    const shares = { fit: 0, compare: 0 };
+    /** @type {(job: keyof typeof shares, share: number) => void} */
+    const showProgress = (job, share) => {
+      shares[job] = share;
+      element("progress", HTMLProgressElement).value = (shares.fit + shares.compare) / 2;
+    };
+    const [fit, comparison] = await Promise.all([
+      first.watch((share) => showProgress("fit", share), "fit", this.#bytes, choice),
+      second.watch((share) => showProgress("compare", share), "compare", this.#bytes, choice),
+    ]);
     this.#model = fit.model;
-    showFit(fit);
+    show("notes", fit.notes.join("\n"));
+    showResult(comparison);
   }
 }
 
@@ -162,8 +175,8 @@ function featureFields(name) {
   return { name, used, tolerance };
 }
 
-/** @param {Fit} fit */
-function showFit({ notes, comparison }) {
+/** @param {Comparison | undefined} comparison */
+function showResult(comparison) {
   const table = element("comparison", HTMLTableElement);
   table.replaceChildren();
   table.createCaption().textContent = comparison?.caption ?? "There are too few rows to hold any out.";
@@ -175,7 +188,6 @@ function showFit({ notes, comparison }) {
     table.insertRow().append(...cells);
   }
   show("verdict", comparison?.verdict.join(" ") ?? "");
-  show("notes", notes.join("\n"));
   element("result", HTMLElement).hidden = false;
 }
 

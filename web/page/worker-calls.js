@@ -2,22 +2,22 @@
 
 /** @typedef {Record<string, (...args: never[]) => unknown>} Functions */
 
+/** @typedef {(share: number) => void} Listener */
+
 /** @template {Functions} F */
 export class Remote {
-  /** @type {Map<number, {resolve: (value: never) => void, reject: (error: Error) => void}>} */
+  /** @type {Map<number, {resolve: (value: never) => void, reject: (error: Error) => void, onProgress: Listener}>} */
   #waiting = new Map();
   #calls = 0;
   #worker;
 
-  /**
-   * @param {URL} script
-   * @param {(share: number) => void} [onProgress]
-   */
-  constructor(script, onProgress) {
+  /** @param {URL} script */
+  constructor(script) {
     this.#worker = new Worker(script, { type: "module" });
     this.#worker.onerror = () => this.stop("the worker could not start");
     this.#worker.onmessage = ({ data }) => {
-      if ("share" in data) return onProgress?.(data.share);
+      // Calls are answered in turn, so progress is always that of the oldest.
+      if ("share" in data) return this.#waiting.values().next().value?.onProgress(data.share);
       const caller = this.#waiting.get(data.call);
       this.#waiting.delete(data.call);
       if ("error" in data) caller?.reject(new Error(data.error));
@@ -32,9 +32,21 @@ export class Remote {
    * @returns {Promise<Awaited<ReturnType<F[K]>>>}
    */
   call(name, ...args) {
+    return this.watch(() => {}, name, ...args);
+  }
+
+  /**
+   * A call that tells how far it has come.
+   * @template {keyof F} K
+   * @param {Listener} onProgress
+   * @param {K} name
+   * @param {Parameters<F[K]>} args
+   * @returns {Promise<Awaited<ReturnType<F[K]>>>}
+   */
+  watch(onProgress, name, ...args) {
     const call = this.#calls++;
     this.#worker.postMessage({ call, name, args });
-    return new Promise((resolve, reject) => this.#waiting.set(call, { resolve, reject }));
+    return new Promise((resolve, reject) => this.#waiting.set(call, { resolve, reject, onProgress }));
   }
 
   /**

@@ -13,6 +13,8 @@ use wasd::text::Table;
 use wasd::{Adversary, Holdout, Loss, Options, Tolerances};
 use wasm_bindgen::prelude::*;
 
+use crate::object;
+
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
 /** The options of `wasd fit` of the same names. */
@@ -41,15 +43,22 @@ export interface Table {
 
 export interface Fit {
   notes: string[];
-  /** Absent if there are too few rows to hold any out. */
-  comparison?: { caption: string; table: Table; verdict: string[] };
   /** The model file. */
   model: string;
 }
+
+export interface Comparison {
+  caption: string;
+  table: Table;
+  verdict: string[];
+}
+
+/** Hears the steps done, and those expected, which grow as each run starts. */
+export type Progress = (done: number, expected: number) => void;
 "#;
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 struct Choice {
     target: String,
     features: Option<Vec<String>>,
@@ -71,15 +80,16 @@ impl Choice {
         )
     }
 
-    fn adversary(&self) -> wasd::Result<Adversary> {
+    fn options(&self) -> wasd::Result<Options> {
         let parse =
             |(name, width): &(String, String)| Ok((name.clone(), Tolerances::parse_width(width)?));
         let tolerances = self.tolerances.iter().map(parse).collect::<wasd::Result<Vec<_>>>()?;
-        Ok(if tolerances.is_empty() {
+        let adversary = if tolerances.is_empty() {
             Adversary::default()
         } else {
             Adversary::Tolerances(Tolerances(tolerances))
-        })
+        };
+        Ok(Options { adversary, loss: self.loss, ..Options::default() })
     }
 }
 
@@ -93,7 +103,6 @@ struct Contents<'a> {
 #[derive(Serialize)]
 struct Fit {
     notes: Vec<String>,
-    comparison: Option<Comparison>,
     model: String,
 }
 
@@ -114,41 +123,43 @@ pub fn columns(bytes: &[u8]) -> Result<Vec<String>, JsError> {
 #[wasm_bindgen(unchecked_return_type = "Contents")]
 pub fn inspect(
     bytes: &[u8],
-    #[wasm_bindgen(unchecked_param_type = "Choice")] choice: JsValue,
+    #[wasm_bindgen(unchecked_param_type = "Choice")] choice: &JsValue,
 ) -> Result<JsValue, JsError> {
-    let Loaded { data, notes } = serde_wasm_bindgen::from_value::<Choice>(choice)?.load(bytes)?;
+    let Loaded { data, notes } = object::read::<Choice>(choice)?.load(bytes)?;
     let features = data.features().iter().map(|feature| feature.name.as_str()).collect();
     Ok(serde_wasm_bindgen::to_value(&Contents { rows: data.rows(), features, notes })?)
 }
 
-/// Trains on all rows, then compares models on held-out ones. `progress` hears the steps done,
-/// and those expected, which grow as each run starts.
+/// Trains on all rows.
 #[wasm_bindgen(unchecked_return_type = "Fit")]
 pub fn fit(
     bytes: &[u8],
-    #[wasm_bindgen(unchecked_param_type = "Choice")] choice: JsValue,
-    #[wasm_bindgen(unchecked_param_type = "(done: number, expected: number) => void")]
-    progress: js_sys::Function,
+    #[wasm_bindgen(unchecked_param_type = "Choice")] choice: &JsValue,
+    #[wasm_bindgen(unchecked_param_type = "Progress")] progress: js_sys::Function,
 ) -> Result<JsValue, JsError> {
-    let choice: Choice = serde_wasm_bindgen::from_value(choice)?;
-    let options =
-        Options { adversary: choice.adversary()?, loss: choice.loss, ..Options::default() };
-    let Loaded { data, notes } = choice.load(bytes)?;
-    LISTENER.set(Some((progress, 0, 0)));
-
+    let choice: Choice = object::read(choice)?;
+    let (options, Loaded { data, notes }) = (choice.options()?, choice.load(bytes)?);
     let mut model = Vec::new();
-    wasd::play(&data.all(), &options, false, &Listener)?.model.write(&mut model)?;
+    wasd::play(&data.all(), &options, false, &Listener::new(progress))?.model.write(&mut model)?;
+    Ok(serde_wasm_bindgen::to_value(&Fit { notes, model: String::from_utf8(model)? })?)
+}
+
+/// Compares models on held-out rows, unless there are too few rows to hold any out.
+#[wasm_bindgen(unchecked_return_type = "Comparison | undefined")]
+pub fn compare(
+    bytes: &[u8],
+    #[wasm_bindgen(unchecked_param_type = "Choice")] choice: &JsValue,
+    #[wasm_bindgen(unchecked_param_type = "Progress")] progress: js_sys::Function,
+) -> Result<JsValue, JsError> {
+    let choice: Choice = object::read(choice)?;
+    let (options, data) = (choice.options()?, choice.load(bytes)?.data);
     let holdout = if choice.hold_out_last { Holdout::Last } else { Holdout::Random };
-    let mut comparison = None;
-    if let Some(split) = holdout(Holdout::USUAL_SHARE).split(&data, options.seed) {
-        let found = split.compare(&options, &Listener)?;
-        comparison = Some(Comparison {
-            caption: split.caption(&found),
-            table: found.table(),
-            verdict: found.verdict(),
-        });
-    }
-    Ok(serde_wasm_bindgen::to_value(&Fit { notes, comparison, model: String::from_utf8(model)? })?)
+    let Some(split) = holdout(Holdout::USUAL_SHARE).split(&data, options.seed) else {
+        return Ok(JsValue::UNDEFINED);
+    };
+    let found = split.compare(&options, &Listener::new(progress))?;
+    let (caption, table, verdict) = (split.caption(&found), found.table(), found.verdict());
+    Ok(serde_wasm_bindgen::to_value(&Comparison { caption, table, verdict })?)
 }
 
 /// A model file as a C99 header.
@@ -166,6 +177,11 @@ thread_local! {
 struct Listener;
 
 impl Listener {
+    fn new(function: js_sys::Function) -> Self {
+        LISTENER.set(Some((function, 0, 0)));
+        Self
+    }
+
     fn tell(done: u64, expected: u64) {
         let state = LISTENER.with_borrow_mut(|state| {
             let state = state.as_mut()?;

@@ -4,6 +4,8 @@ use serde::Deserialize;
 use wasd::{Activation, Adversary, Bounds, Dataset, Gap, Loss, Method, Options, Series, Trainer};
 use wasm_bindgen::prelude::*;
 
+use crate::object;
+
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
 /** Distances are in standard deviations of each feature. */
@@ -13,7 +15,7 @@ export type Adversary =
   | { cost: number }
   | { ball: { radius: number; norm: "infinity" | "two" } };
 
-/** What is left out is as in `wasd fit`. */
+/** What is left out is as in `wasd fit`, except that the prior is not cross-validated. */
 export interface Settings {
   adversary?: Adversary;
   activation?: "sigmoid" | "relu" | "squared-relu";
@@ -29,7 +31,7 @@ export interface Settings {
 "#;
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Settings {
     adversary: Option<Adversary>,
     activation: Option<Activation>,
@@ -79,9 +81,9 @@ impl Game {
     pub fn new(
         features: &[f64],
         targets: &[f64],
-        #[wasm_bindgen(unchecked_param_type = "Settings")] settings: JsValue,
+        #[wasm_bindgen(unchecked_param_type = "Settings")] settings: &JsValue,
     ) -> Result<Game, JsError> {
-        let options = serde_wasm_bindgen::from_value::<Settings>(settings)?.into();
+        let options = object::read::<Settings>(settings)?.into();
         let data = dataset(features, targets)?;
         Ok(Self { trainer: Trainer::new(&data.all(), &options)?, data, options })
     }
@@ -102,10 +104,10 @@ impl Game {
     }
 
     /// Takes up to `count` steps, and returns their mean loss on the moved rows, or NaN if none was left.
-    pub fn step(&mut self, count: u32) -> f64 {
-        let count = count.min(self.steps_left());
-        (0..count).map(|_| f64::from(self.trainer.step().mean_loss())).sum::<f64>()
-            / f64::from(count)
+    pub fn step(&mut self, count: f64) -> Result<f64, JsError> {
+        let count = at_most(count, self.steps_left())?;
+        let total: f64 = (0..count).map(|_| f64::from(self.trainer.step().mean_loss())).sum();
+        Ok(total / f64::from(count))
     }
 
     /// A prediction for each point.
@@ -114,9 +116,13 @@ impl Game {
     }
 
     /// The proven low and high for each point, over its ball. More `splits` tighten them.
-    pub fn range(&self, points: &[f64], splits: u16) -> Result<Vec<f64>, JsError> {
+    pub fn range(&self, points: &[f64], splits: f64) -> Result<Vec<f64>, JsError> {
         let model = self.trainer.model();
-        let bounds = Bounds::new(&model, &self.options.adversary)?.with_splits(Some(splits.into()));
+        let bounds = Bounds::new(&model, &self.options.adversary)?.with_splits(Some(at_most(
+            splits,
+            u16::MAX.into(),
+        )?
+            as usize));
         Ok(bounds.predict(self.whole(points)?).into_flattened())
     }
 
@@ -124,11 +130,10 @@ impl Game {
     pub fn particles(&mut self) -> Vec<f64> {
         let (model, mut numbers) = (self.trainer.model(), Vec::new());
         for particle in self.trainer.strategy().particles() {
-            let columns = self.data.features().iter().zip(model.features()).zip(particle.moves);
             numbers.extend([particle.row as f64, particle.weight]);
-            numbers.extend(columns.map(|((series, feature), step)| {
-                series.values[particle.row] + step * feature.scale.scale
-            }));
+            numbers.extend(
+                (0..particle.moves.len()).map(|column| particle.value(column, &self.data, &model)),
+            );
         }
         numbers
     }
@@ -163,6 +168,13 @@ impl Game {
             .then_some(points)
             .ok_or_else(|| JsError::new("each point needs a value for every feature"))
     }
+}
+
+/// A count from JavaScript. An integer parameter would silently wrap −1 and infinity.
+fn at_most(count: f64, most: u32) -> Result<u32, JsError> {
+    (count >= 0.0)
+        .then(|| most.min(count as u32))
+        .ok_or_else(|| JsError::new("a count must be 0 or more"))
 }
 
 fn dataset(features: &[f64], targets: &[f64]) -> Result<Dataset, JsError> {

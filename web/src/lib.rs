@@ -6,3 +6,5 @@
 pub mod files;
 #[cfg(feature = "game")]
 pub mod game;
+#[cfg(any(feature = "files", feature = "game"))]
+mod object;

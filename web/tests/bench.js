@@ -1,4 +1,4 @@
-// The same fit of 100,000 rows in Chromium and natively on one thread.
+// The same fit, with its comparison, in Chromium and natively on one thread.
 
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -13,7 +13,8 @@ const file = join(folder, "table.csv");
 const { browser, url, close } = await launch();
 
 for (const rows of [1000, 100_000]) {
-  writeFileSync(file, table(rows, [..."abcdefgh", "y"]));
+  const text = table(rows, [..."abcdefgh", "y"]);
+  writeFileSync(file, text);
   const page = await browser.newPage();
   await page.goto(url);
   await page.click("#play");
@@ -23,6 +24,13 @@ for (const rows of [1000, 100_000]) {
   await page.click("#train");
   await page.waitForSelector("#result", { timeout: 600_000 });
   const web = performance.now() - start;
+  const alone = await page.evaluate(async (text) => {
+    const { default: init, fit, compare } = await import(new URL("wasd-files.js", location.href).href);
+    await init();
+    const [bytes, start] = [new TextEncoder().encode(text), performance.now()];
+    for (const work of [fit, compare]) work(bytes, { target: "y" }, () => {});
+    return performance.now() - start;
+  }, text);
   await page.close();
 
   const ratios = (process.arch === "x64" ? ["avx2", "best"] : ["best"]).map((isa) => {
@@ -40,9 +48,10 @@ for (const rows of [1000, 100_000]) {
       isa,
     ]);
     const native = performance.now() - start;
-    return `${isa} ${(native / 1e3).toFixed(2)} s (${(web / native).toFixed(1)}x)`;
+    return `${isa} ${(native / 1e3).toFixed(2)} s (${(web / native).toFixed(1)}x, ${(alone / native).toFixed(1)}x)`;
   });
-  console.log(`${rows} rows: Chromium ${(web / 1e3).toFixed(2)} s; native ${ratios.join(", ")}`);
+  const [inPage, thread] = [web, alone].map((time) => (time / 1e3).toFixed(2));
+console.log(`${rows} rows: the page ${inPage} s, one thread ${thread} s; native ${ratios.join(", ")}`);
 }
 await close();
 rmSync(folder, { recursive: true });

@@ -235,16 +235,19 @@ onPage(
       const { memory } = await init();
       const x = Float64Array.from({ length: 50 }, (_, at) => at / 10);
       const game = new Game(x, x.map(Math.sin), { neurons: 8, epochs: 300 });
-      game.step(300);
+      game.step(Infinity);
       const [predictions, size] = [game.predict(x), memory.buffer.byteLength];
       const before = [...predictions];
       game.predict(new Float64Array(1e6));
-      let refusal = "";
-      try {
-        new Game(x, x, { neurons: 0 });
-      } catch (error) {
-        refusal = String(error);
-      }
+      const misspelt = { seed: 1, nuerons: 3 };
+      const mistakes = [() => new Game(x, x, { neurons: 0 }), () => new Game(x, x, misspelt), () => game.step(-1)];
+      const refusal = mistakes.map((mistake) => {
+        try {
+          return mistake();
+        } catch (error) {
+          return String(error);
+        }
+      }).join();
       return {
         before,
         later: [...predictions],
@@ -254,7 +257,7 @@ onPage(
       };
     }, `${url}wasd.js`);
     assert.deepEqual([later, grew], [before, true]);
-    assert.match(refusal, /neurons must be/);
+    assert.match(refusal, /neurons must be.*nuerons.*0 or more/);
     writeFileSync(join(folder, "api.json"), model);
     writeFileSync(join(folder, "api.csv"), "x1\n0.7\n");
     assert.ok(

@@ -8,7 +8,7 @@ use wasd_core::{Isa, Norm};
 
 use super::enclosing::Enclosing;
 use super::search::{Effort, search};
-use super::{Points, Problem, Solution, Stop, Threat};
+use super::{Points, Problem, Solution, Stop, Threat, distance};
 use crate::parallel;
 
 /// More than the rounding in a sum of potentials.
@@ -62,7 +62,9 @@ impl Floor {
             .iter()
             .zip(points.masses())
             .map(|(potential, mass)| mass * (1.0 - potential));
-        let upper = upper.sum::<f64>().max(lower);
+        let upper = upper.sum::<f64>();
+        assert!(upper > lower - 1e-8, "the attack proves {lower}, but the classifier {upper}");
+        let upper = upper.max(lower);
 
         let stop = stop.filter(|_| upper - lower > problem.limits.gap);
         Self {
@@ -86,14 +88,16 @@ impl Group {
 
     /// The centre less the first row, which keeps its digits however far the rows lie from 0.
     fn offsets(&self, points: &Points, threat: Threat) -> Vec<f64> {
-        let rows: Vec<&[f64]> = self.rows.iter().map(|&row| points.row(row)).collect();
+        let rows: Vec<_> = self.rows.iter().map(|&row| points.row(row)).collect();
         let mut enclosing = Enclosing::default();
         enclosing.weights = vec![1.0 / rows.len() as f64; rows.len()];
         if let (Threat::Ball(_, Norm::Two), 3..) = (threat, rows.len()) {
             let isa = Isa::best();
             let squares: Vec<Vec<f64>> = rows
                 .iter()
-                .map(|one| rows.iter().map(|other| threat.square(isa, one, other)).collect())
+                .map(|one| {
+                    rows.iter().map(|other| distance::square(isa, Norm::Two, one, other)).collect()
+                })
                 .collect();
             enclosing.fits(rows.len(), |i, j| squares[i][j], threat.reach());
         }
@@ -125,8 +129,8 @@ impl Group {
             (self.offsets(points, threat), points.row(self.rows[0]), Isa::best());
         let price = |&row: &u32| {
             let offsets: Vec<f64> =
-                points.row(row).iter().zip(first).map(|(value, first)| value - first).collect();
-            threat.price(threat.square(isa, &offsets, &centre))
+                points.row(row).iter().zip(&*first).map(|(value, first)| value - first).collect();
+            threat.price(distance::square(isa, threat.norm(), &offsets, &centre))
         };
         self.rows.iter().map(price).sum()
     }

@@ -5,10 +5,10 @@ use std::io::{Read, Write};
 use wasd_core::Isa;
 
 use super::screen::{BLOCK, Block, Screen};
-use super::{Floor, Points, pairs};
-use crate::images::Images;
+use super::{Floor, Points, distance, pairs};
+use crate::images::{Images, intensities};
 use crate::table::{Format, Reader, Writer};
-use crate::{Error, Result, limits, parallel};
+use crate::{Result, parallel};
 
 /// The optimal classifier. It picks a class at random; always taking the likeliest is not optimal.
 ///
@@ -26,7 +26,7 @@ pub struct Classifier<'a> {
 impl<'a> Classifier<'a> {
     /// The classifier of a floor that was solved on these points.
     pub fn new(points: &'a Points, floor: &'a Floor) -> Self {
-        let screen = Screen::new(points, floor.threat.norm());
+        let screen = Screen::new(points, floor.threat);
         Self { blocks: pairs::blocks(points, &screen), points, floor, screen }
     }
 
@@ -41,14 +41,15 @@ impl<'a> Classifier<'a> {
         let Self { points, floor: Floor { threat, potentials, .. }, .. } = *self;
         let (rows, isa): (Vec<&[f64]>, _) =
             (values.chunks_exact(points.features()).collect(), Isa::best());
-        let new = self.screen.block((0..rows.len() as u32).collect(), |row| rows[row as usize]);
+        let new =
+            self.screen.block((0..rows.len() as u32).collect(), |row| rows[row as usize].into());
         let mut shares = vec![vec![0.0_f64; points.class_names().len()]; rows.len()];
         let (mut nearest, mut limits) =
             (vec![(f64::INFINITY, 0); rows.len()], vec![f64::INFINITY; rows.len()]);
         for block in &self.blocks {
-            self.screen.scan(isa, [block, &new], &mut limits, |known, at, limit| {
+            self.screen.scan([block, &new], &mut limits, &mut |known, at, limit| {
                 let known = block.rows[known];
-                let square = threat.square(isa, points.row(known), rows[at]);
+                let square = distance::square(isa, threat.norm(), &points.row(known), rows[at]);
                 let share = &mut shares[at][points.classes()[known as usize] as usize];
                 *share = share.max(potentials[known as usize] - threat.price(square));
                 nearest[at] =
@@ -102,11 +103,7 @@ impl NewRows {
         let (mut reader, mut rows) = (Reader::open(table, format, features)?, Self::default());
         let columns =
             features.iter().map(|name| reader.column(name)).collect::<Result<Vec<_>>>()?;
-        let most = limits::ROWS.min(limits::CELLS / features.len().max(1));
-        while reader.advance()? {
-            if rows.complete.len() == most {
-                return Err(Error::Data(format!("a table this wide may have {most} rows")));
-            }
+        while reader.advance_within_limits(features.len())? {
             rows.complete.push(reader.append_numbers(&columns, &mut rows.values)?);
         }
         Ok(rows)
@@ -115,6 +112,6 @@ impl NewRows {
 
 impl From<&Images> for NewRows {
     fn from(images: &Images) -> Self {
-        Self { values: images.intensities(), complete: vec![true; images.labels().len()] }
+        Self { values: intensities(images.pixels()), complete: vec![true; images.labels().len()] }
     }
 }

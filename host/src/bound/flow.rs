@@ -9,7 +9,8 @@ const NOTHING: f64 = 1e-18;
 
 struct Network<'a> {
     classes: &'a [u32],
-    /// For each row, its neighbours and the pairs that lead to them.
+    /// For each row, its neighbours and the pairs that lead to them. In class 1 these are only the
+    /// pairs that have carried something, since nothing else can go back.
     links: Vec<Vec<(u32, u32)>>,
     flows: Vec<f64>,
     /// The mass that each row has yet to send, in class 0, or to take, in class 1.
@@ -21,9 +22,8 @@ struct Network<'a> {
 pub(super) fn solve(Problem { points, pairs, watch, .. }: &Problem) -> Solution {
     let mut links = vec![Vec::new(); points.rows()];
     for (pair, at) in pairs.iter().zip(0..) {
-        let [one, other] = pair.rows;
-        links[one as usize].push((other, at));
-        links[other as usize].push((one, at));
+        let from = points.classes()[pair.rows[0] as usize] as usize;
+        links[pair.rows[from] as usize].push((pair.rows[1 - from], at));
     }
     let mut network = Network {
         classes: points.classes(),
@@ -117,7 +117,11 @@ impl Network<'_> {
         let ends = self.spare[source as usize].min(self.spare[sink as usize]);
         let amount =
             path.iter().fold(ends, |amount, &(from, pair)| amount.min(self.capacity(from, pair)));
-        for &(from, pair) in path {
+        let arrivals = path.iter().skip(1).map(|step| step.0).chain([sink]);
+        for (&(from, pair), to) in path.iter().zip(arrivals) {
+            if self.flows[pair as usize] == 0.0 {
+                self.links[to as usize].push((from, pair));
+            }
             self.flows[pair as usize] +=
                 if self.classes[from as usize] == 0 { amount } else { -amount };
         }

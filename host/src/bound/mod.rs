@@ -24,8 +24,10 @@
 //! ```
 
 mod certificate;
+mod choice;
 mod classifier;
 mod curve;
+mod distance;
 mod enclosing;
 mod flow;
 mod generation;
@@ -39,9 +41,10 @@ mod search;
 mod threat;
 
 pub use certificate::{Floor, Group};
+pub use choice::Choice;
 pub use classifier::{Classifier, NewRows};
 pub use curve::Curve;
-pub use points::{Choice, Points};
+pub use points::Points;
 use problem::{Dual, Problem, Solution};
 pub use threat::Threat;
 use wasd_core::SettingError;

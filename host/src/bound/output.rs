@@ -67,7 +67,7 @@ impl Floor {
             let centre = tile(&group.centre(points, self.threat), Some(share as f32));
             [centre]
                 .into_iter()
-                .chain(group.rows.iter().map(|&row| tile(points.row(row), None)))
+                .chain(group.rows.iter().map(|&row| tile(&points.row(row), None)))
                 .collect()
         };
         Sheet { size, columns: self.meetings().take(12).map(column).collect() }

@@ -23,8 +23,7 @@ pub(super) fn find(
     memory: usize,
     watch: &dyn Watch,
 ) -> (Vec<Pair>, Option<Stop>) {
-    let (screen, isa, most) =
-        (Screen::new(points, threat.norm()), Isa::best(), threat.pair_reach());
+    let (screen, isa, most) = (Screen::new(points, threat), Isa::best(), threat.pair_reach());
     let blocks = blocks(points, &screen);
     let class = |row: u32| points.classes()[row as usize];
     let sole_class = |block: &Block| {
@@ -47,13 +46,13 @@ pub(super) fn find(
         }
         let batch = parallel::map(meetings.by_ref().take(64), |[one, other]| {
             let (mut near, both) = (Vec::new(), [&blocks[one], &blocks[other]]);
-            screen.scan(isa, both, &mut [most; BLOCK], |left, right, _| {
+            screen.scan(both, &mut [most; BLOCK], &mut |left, right, _| {
                 let rows = [both[0].rows[left], both[1].rows[right]];
                 if class(rows[0]) != class(rows[1])
                     && (one != other || left < right)
                     && is_sampled(rows, halvings)
                 {
-                    let square = threat.square(isa, points.row(rows[0]), points.row(rows[1]));
+                    let square = points.square(isa, threat.norm(), rows);
                     near.extend((square <= most).then_some(Pair { rows, square }));
                 }
             });
@@ -94,7 +93,7 @@ pub(super) fn blocks(points: &Points, screen: &Screen) -> Vec<Block> {
     };
     let mut rows: Vec<(Option<u32>, f64, u32)> = (0..points.rows() as u32)
         .filter(|&row| points.masses()[row as usize] > 0.0)
-        .map(|row| (shelf(row), screen.lead(points.row(row)), row))
+        .map(|row| (shelf(row), points.value(row, screen.lead()), row))
         .collect();
     rows.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
     let shelves = rows.chunk_by(|a, b| a.0 == b.0);

@@ -1,78 +1,32 @@
 //! Labelled rows with masses.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 
-use crate::images::Images;
-use crate::table::{Labelled, class_key};
-use crate::{Dataset, Error, Result, names};
+use wasd_core::{Isa, Norm};
 
-/// Which rows to keep. The default keeps all.
-#[derive(Clone, Debug, Default)]
-pub struct Choice {
-    /// Only these classes.
-    pub classes: Option<Vec<String>>,
-    /// Only this many rows of each class: the first.
-    pub per_class: Option<usize>,
-}
-
-impl Choice {
-    /// The rows kept, of those whose classes are these indices into `names`.
-    ///
-    /// # Errors
-    /// If a class that was asked for has no row.
-    pub fn rows(
-        &self,
-        classes: impl Iterator<Item = usize> + Clone,
-        names: &[String],
-    ) -> Result<Vec<usize>> {
-        let share = self.per_class.unwrap_or(usize::MAX);
-        let mut room = vec![if self.classes.is_some() { 0 } else { share }; names.len()];
-        let mut is_present = vec![false; names.len()];
-        classes.clone().for_each(|class| is_present[class] = true);
-        let present = || (0..names.len()).filter(|&class| is_present[class]);
-        for wanted in self.classes.iter().flatten() {
-            let alike = || present().find(|&class| class_key(&names[class]) == class_key(wanted));
-            let Some(class) = present().find(|&class| names[class] == *wanted).or_else(alike)
-            else {
-                let (wanted, all) =
-                    (names::quote(wanted), names::list(present().map(|class| &names[class])));
-                return Err(Error::Data(format!(
-                    "there is no class {wanted}. The classes are {all}"
-                )));
-            };
-            room[class] = share;
-        }
-        let mut takes =
-            |class: usize| room[class].checked_sub(1).map(|left| room[class] = left).is_some();
-        Ok(classes.enumerate().filter_map(|(row, class)| takes(class).then_some(row)).collect())
-    }
-
-    /// The rows kept of a labelled table.
-    ///
-    /// # Errors
-    /// As [`rows`](Self::rows).
-    pub fn of_table(&self, table: &Labelled) -> Result<Vec<usize>> {
-        self.rows(table.data.target().values.iter().map(|&class| class as usize), &table.classes)
-    }
-
-    /// The images kept.
-    ///
-    /// # Errors
-    /// As [`rows`](Self::rows).
-    pub fn of_images(&self, images: &Images) -> Result<Images> {
-        let names: Vec<String> = (0..=u8::MAX).map(|label| label.to_string()).collect();
-        Ok(images.select(&self.rows(images.labels().iter().map(|&label| label.into()), &names)?))
-    }
-}
+use super::distance;
+use crate::images::{Images, intensities, intensity};
+use crate::table::Labelled;
+use crate::{Dataset, Error, Result};
 
 /// Rows of numbers, each with a class and a mass.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Points {
     features: usize,
-    values: Vec<f64>,
+    values: Values,
     classes: Vec<u32>,
     class_names: Vec<String>,
     masses: Vec<f64>,
+}
+
+/// Row after row.
+#[derive(Clone, Debug, PartialEq)]
+enum Values {
+    Numbers(Vec<f64>),
+    /// They take an eighth of the memory, and their distances are whole numbers.
+    Pixels(Vec<u8>),
 }
 
 impl Points {
@@ -86,32 +40,41 @@ impl Points {
         labels: impl IntoIterator<Item = impl ToString>,
         weights: Option<Vec<f64>>,
     ) -> Result<Self> {
+        if !values.iter().all(|value| value.abs() <= Dataset::LARGEST) {
+            return Err(Error::Data("numbers must be within ±1e100".into()));
+        }
+        Self::labelled(features, Values::Numbers(values), labels, weights)
+    }
+
+    fn labelled(
+        features: usize,
+        values: Values,
+        labels: impl IntoIterator<Item = impl ToString>,
+        weights: Option<Vec<f64>>,
+    ) -> Result<Self> {
         let labels: Vec<String> = labels.into_iter().map(|label| label.to_string()).collect();
         let mut masses = weights.unwrap_or_else(|| vec![1.0; labels.len()]);
-        if values.is_empty()
-            || values.len() != features.saturating_mul(labels.len())
+        let count = match &values {
+            Values::Numbers(numbers) => numbers.len(),
+            Values::Pixels(pixels) => pixels.len(),
+        };
+        if count == 0
+            || count != features.saturating_mul(labels.len())
             || masses.len() != labels.len()
         {
             return Err(Error::Data(
                 "there must be a row, and each needs its features, a label and a weight".into(),
             ));
         }
-        let is_tame = |value: &f64| value.abs() <= Dataset::LARGEST;
         let total: f64 = masses.iter().sum();
-        if !values.iter().all(is_tame)
-            || !masses.iter().all(|mass| *mass >= 0.0 && is_tame(mass))
-            || total == 0.0
-        {
-            return Err(Error::Data(
-                "numbers must be within ±1e100, and weights 0 or more and not all 0".into(),
-            ));
+        if !masses.iter().all(|mass| (0.0..=Dataset::LARGEST).contains(mass)) || total == 0.0 {
+            return Err(Error::Data("weights must be from 0 to 1e100, and not all 0".into()));
         }
         masses.iter_mut().for_each(|mass| *mass /= total);
 
-        let mut class_names = labels.clone();
+        let mut class_names: Vec<String> =
+            BTreeSet::from_iter(&labels).into_iter().cloned().collect();
         let number = |name: &str| name.parse().unwrap_or(f64::INFINITY);
-        class_names.sort_unstable();
-        class_names.dedup();
         class_names.sort_by(|a, b| number(a).total_cmp(&number(b)));
         let index: HashMap<&String, u32> = class_names.iter().zip(0..).collect();
         let classes = labels.iter().map(|label| index[label]).collect();
@@ -140,7 +103,8 @@ impl Points {
     /// # Errors
     /// If there are none.
     pub fn from_images(images: &Images) -> Result<Self> {
-        Self::new(images.size().iter().product(), images.intensities(), images.labels(), None)
+        let pixels = Values::Pixels(images.pixels().into());
+        Self::labelled(images.size().iter().product(), pixels, images.labels(), None)
     }
 
     /// The number of rows.
@@ -154,8 +118,35 @@ impl Points {
     }
 
     /// One row's values.
-    pub fn row(&self, row: u32) -> &[f64] {
-        &self.values[row as usize * self.features..][..self.features]
+    pub fn row(&self, row: u32) -> Cow<'_, [f64]> {
+        match &self.values {
+            Values::Numbers(numbers) => numbers[self.cells(row)].into(),
+            Values::Pixels(pixels) => intensities(&pixels[self.cells(row)]).into(),
+        }
+    }
+
+    /// One value of a row.
+    pub(super) fn value(&self, row: u32, column: usize) -> f64 {
+        let at = self.cells(row).start + column;
+        match &self.values {
+            Values::Numbers(numbers) => numbers[at],
+            Values::Pixels(pixels) => intensity(pixels[at]),
+        }
+    }
+
+    /// The squared distance between two rows.
+    pub(super) fn square(&self, isa: Isa, norm: Norm, rows: [u32; 2]) -> f64 {
+        let [one, other] = rows.map(|row| self.cells(row));
+        match &self.values {
+            Values::Numbers(numbers) => distance::square(isa, norm, &numbers[one], &numbers[other]),
+            Values::Pixels(pixels) => {
+                distance::pixel_square(isa, norm, &pixels[one], &pixels[other])
+            }
+        }
+    }
+
+    fn cells(&self, row: u32) -> Range<usize> {
+        row as usize * self.features..(row as usize + 1) * self.features
     }
 
     /// Each row's index into [`class_names`](Self::class_names).

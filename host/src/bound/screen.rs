@@ -1,22 +1,33 @@
 //! Quick lower bounds on distances, between blocks of rows in `f32`. Only the pairs that they
 //! cannot rule out are then measured in `f64`.
 
-use std::cmp::Ordering;
+use std::borrow::Cow;
 
-use nalgebra::{DMatrix, DMatrixView};
-use wasd_core::{Isa, Norm};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use wasd_core::{Norm, Random};
 
-use super::Points;
+use super::{Points, Threat};
+use crate::columns::Columns;
 
 /// Rows in a block.
 pub(super) const BLOCK: usize = 512;
-const LANES: usize = 32;
+/// Rows whose values in one column lie together, in a cache line.
+const PACK: usize = 16;
+/// Rows that meet a vector of others at once, which keeps every arithmetic unit busy.
+const TILE: usize = 8;
+/// Columns between two looks at whether all of a tile's pairs are already too far apart.
+const STRIDE: usize = 32;
+/// The rows drawn to say which columns vary most.
+const SURVEYED: u32 = 1000;
+/// Columns are left out while together they add, on average, this share of the reach to a distance.
+const NEGLIGIBLE: f64 = 0.05;
 
-/// How rows are turned into `f32`: centred, scaled to about ±1 at most, the most varied column first.
+/// How rows are turned into `f32`: centred, scaled to about ±1, the most varied column first.
 #[derive(Debug)]
 pub(super) struct Screen {
     norm: Norm,
-    /// Each column that varies, with its mean. Leaving out the others only lowers a distance.
+    /// The columns that count, with their means. Leaving out the others only lowers a distance.
     columns: Vec<(usize, f64)>,
     scale: f64,
 }
@@ -24,64 +35,67 @@ pub(super) struct Screen {
 #[derive(Debug)]
 pub(super) struct Block {
     pub rows: Vec<u32>,
-    /// A line for each row, padded to whole vectors.
-    values: DMatrix<f32>,
-    /// Each row's share of a pair's rounding error, taken off in advance.
-    offsets: Vec<f32>,
+    /// Pack by pack, then column by column.
+    values: Columns<f32, PACK>,
+    /// The furthest that rounding to `f32` has moved any row.
+    slack: f64,
     /// The least and the greatest value of the leading column.
     range: [f64; 2],
 }
 
 impl Screen {
-    pub fn new(points: &Points, norm: Norm) -> Self {
-        let (first, count) = (points.row(0), points.rows() as f64);
+    pub fn new(points: &Points, threat: Threat) -> Self {
+        let (first, count, mut random) =
+            (points.row(0), f64::from(SURVEYED), Random::keyed(0, 0, 0));
         let (mut sums, mut squares) = (vec![0.0; first.len()], vec![0.0; first.len()]);
-        for row in 0..points.rows() as u32 {
+        for row in (0..SURVEYED).map(|_| random.below(points.rows() as u32)) {
             for (((sum, square), value), first) in
-                sums.iter_mut().zip(&mut squares).zip(points.row(row)).zip(first)
+                sums.iter_mut().zip(&mut squares).zip(&*points.row(row)).zip(&*first)
             {
                 *sum += value - first;
                 *square += (value - first) * (value - first);
             }
         }
-        let variance = |column: usize| squares[column] - sums[column] * sums[column] / count;
+        let variance = |column: usize| squares[column] / count - (sums[column] / count).powi(2);
         let mut order: Vec<usize> = (0..first.len()).collect();
         order.sort_by(|&a, &b| variance(b).total_cmp(&variance(a)));
-        order.truncate(order.iter().rposition(|&column| squares[column] > 0.0).unwrap_or(0) + 1);
-        Self {
-            norm,
-            scale: variance(order[0]).max(1e-200).sqrt(),
-            columns: order
-                .into_iter()
-                .map(|column| (column, first[column] + sums[column] / count))
-                .collect(),
-        }
-    }
-
-    /// The value to sort rows by, so that most blocks of a narrow table lie far apart.
-    pub fn lead(&self, row: &[f64]) -> f64 {
-        row[self.columns[0].0]
-    }
-
-    pub fn block<'a>(&self, rows: Vec<u32>, row: impl Fn(u32) -> &'a [f64]) -> Block {
-        let mut values = DMatrix::zeros(rows.len().next_multiple_of(LANES), self.columns.len());
-        let (mut offsets, mut range) = (Vec::new(), [f64::INFINITY, f64::NEG_INFINITY]);
-        let (height, shrink) = (values.nrows(), self.scale.recip());
-        for (at, row) in rows.iter().map(|&index| row(index)).enumerate() {
-            let (cells, mut square) = (values.as_mut_slice()[at..].iter_mut().step_by(height), 0.0);
-            for (cell, &(column, mean)) in cells.zip(&self.columns) {
-                let value = (row[column] - mean) * shrink;
-                (*cell, square) = (value as f32, square + value * value);
+        let mut left_out = 0.0;
+        while let [_, .., last] = order[..] {
+            left_out += 2.0 * variance(last);
+            if left_out > NEGLIGIBLE * threat.pair_reach() {
+                break;
             }
-            // A sum of n products is off by at most n roundings of the sum of their sizes.
-            let rounding = (self.columns.len() + 8) as f64 * f64::from(f32::EPSILON);
-            offsets.push(match self.norm {
-                Norm::Two => (square * (1.0 - rounding)) as f32 - 1e-30,
-                Norm::Infinity => -2.0 * f32::EPSILON * square.sqrt() as f32 - 1e-30,
-            });
-            range = [range[0].min(self.lead(row)), range[1].max(self.lead(row))];
+            order.pop();
         }
-        Block { rows, values, offsets, range }
+        let with_mean = |column: usize| (column, first[column] + sums[column] / count);
+        Self {
+            norm: threat.norm(),
+            scale: variance(order[0]).max(threat.pair_reach()).max(1e-200).sqrt(),
+            columns: order.into_iter().map(with_mean).collect(),
+        }
+    }
+
+    /// The column to sort rows by, so that most blocks of a narrow table lie far apart.
+    pub fn lead(&self) -> usize {
+        self.columns[0].0
+    }
+
+    pub fn block<'a>(&self, rows: Vec<u32>, row: impl Fn(u32) -> Cow<'a, [f64]>) -> Block {
+        let (width, shrink) = (self.columns.len(), self.scale.recip());
+        let mut values = Columns::new(rows.len().div_ceil(PACK) * width);
+        let mut range = [f64::INFINITY, f64::NEG_INFINITY];
+        for (at, row) in rows.iter().map(|&index| row(index)).enumerate() {
+            for (pack, &(column, mean)) in values[at / PACK * width..].iter_mut().zip(&self.columns)
+            {
+                pack[at % PACK] = ((row[column] - mean) * shrink) as f32;
+            }
+            range = [range[0].min(row[self.lead()]), range[1].max(row[self.lead()])];
+        }
+        // The bits of magnitudes are in their order, and integers have a vector maximum.
+        let bits = values.as_flattened().iter().map(|value| value.abs().to_bits()).max();
+        let largest = f32::from_bits(bits.unwrap_or(0));
+        let slack = f64::from(largest * f32::EPSILON) * (width as f64).sqrt();
+        Block { rows, values, slack, range }
     }
 
     /// Whether some pair of their rows could lie within a squared distance.
@@ -94,92 +108,90 @@ impl Screen {
     /// Each row of `other` has its own in `squares`, which a visit may lower.
     pub fn scan(
         &self,
-        isa: Isa,
+        blocks: [&Block; 2],
+        squares: &mut [f64],
+        visit: &mut dyn FnMut(usize, usize, &mut f64),
+    ) {
+        dispatch!(Level::new(), simd => self.scan_on(simd, blocks, squares, visit));
+    }
+
+    #[inline(always)]
+    fn scan_on<S: Simd>(
+        &self,
+        simd: S,
         [one, other]: [&Block; 2],
         squares: &mut [f64],
-        mut visit: impl FnMut(usize, usize, &mut f64),
+        visit: &mut dyn FnMut(usize, usize, &mut f64),
     ) {
-        let (height, width) = (one.values.nrows(), self.columns.len());
-        let mut products =
-            DMatrix::zeros(height, if self.norm == Norm::Two { other.values.nrows() } else { 1 });
-        if self.norm == Norm::Two {
-            let across = other.values.nrows();
-            let transposed = DMatrixView::from_slice_with_strides_generic(
-                other.values.as_slice(),
-                nalgebra::Dyn(width),
-                nalgebra::Dyn(across),
-                nalgebra::Dyn(across),
-                nalgebra::Dyn(1),
-            );
-            products.gemm(-2.0, &one.values, &transposed, 0.0);
+        let (width, slack) = (self.columns.len(), one.slack + other.slack);
+        // The rows that pad the last tile are near nothing.
+        let mut limits = vec![f32::NEG_INFINITY; other.rows.len().next_multiple_of(TILE)];
+        for (limit, &square) in limits.iter_mut().zip(&squares[..other.rows.len()]) {
+            *limit = self.limit(square, slack);
         }
-        for (at, square) in squares.iter_mut().enumerate().take(other.rows.len()) {
-            let limit = |square: f64| {
-                let scaled = square / (self.scale * self.scale) * (1.0 + 1e-5);
-                (if self.norm == Norm::Two { scaled } else { scaled.sqrt() }) as f32
-                    - other.offsets[at]
-            };
-            let column = if self.norm == Norm::Two { at } else { 0 };
-            let bounds = &mut products.as_mut_slice()[column * height..][..height];
-            let mut most = limit(*square);
-            isa.run(
-                #[inline(always)]
-                || {
-                    if self.norm == Norm::Infinity {
-                        widest_gaps(one, &other.values.row(at).iter(), most, bounds);
-                    }
-                    bounds
-                        .iter_mut()
-                        .zip(&one.offsets)
-                        .for_each(|(bound, offset)| *bound += offset);
-                },
-            );
-            for (pack, bounds) in bounds.as_chunks::<LANES>().0.iter().enumerate() {
-                // Written so that a NaN, from a new row too large for `f32`, rules nothing out.
-                if all_exceed(bounds, most) {
-                    continue;
-                }
-                for (place, &bound) in (pack * LANES..one.rows.len()).zip(bounds) {
-                    if bound.partial_cmp(&most).is_none_or(Ordering::is_le) {
-                        visit(place, at, square);
-                        most = limit(*square);
+        for first in (0..one.rows.len()).step_by(S::f32s::LEN) {
+            let own = (&one.values[first / PACK * width..][..width], first % PACK);
+            for (start, limits) in (0..).step_by(TILE).zip(limits.as_chunks_mut::<TILE>().0) {
+                let theirs = (&other.values[start / PACK * width..][..width], start % PACK);
+                let near = match self.norm {
+                    Norm::Two => near_lanes::<S, true>(simd, own, theirs, limits),
+                    Norm::Infinity => near_lanes::<S, false>(simd, own, theirs, limits),
+                };
+                for ((at, limit), mut lanes) in (start..).zip(limits).zip(near) {
+                    while lanes != 0 {
+                        let place = first + lanes.trailing_zeros() as usize;
+                        lanes &= lanes - 1;
+                        if place < one.rows.len() {
+                            let before = squares[at];
+                            visit(place, at, &mut squares[at]);
+                            if squares[at] < before {
+                                *limit = self.limit(squares[at], slack);
+                            }
+                        }
                     }
                 }
             }
         }
     }
-}
 
-/// The largest difference in any column between each row of a block and one other row, or as
-/// much of it as shows that a whole vector of rows lies past `most`.
-#[inline(always)]
-fn widest_gaps<'a>(
-    block: &Block,
-    row: &(impl Iterator<Item = &'a f32> + Clone),
-    most: f32,
-    gaps: &mut [f32],
-) {
-    let (packs, _) = block.values.as_slice().as_chunks::<LANES>();
-    let stride = gaps.len() / LANES;
-    for (pack, gaps) in gaps.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-        let mut widest = [0.0_f32; LANES];
-        for (column, (values, own)) in
-            packs[pack..].iter().step_by(stride).zip(row.clone()).enumerate()
-        {
-            for (widest, value) in widest.iter_mut().zip(values) {
-                let gap = (value - own).abs();
-                *widest = if gap > *widest { gap } else { *widest };
-            }
-            if column % 8 == 7 && all_exceed(&widest, 1.01 * most) {
-                break;
-            }
-        }
-        *gaps = widest;
+    /// The most that [`near_lanes`] can make of a pair within this squared distance.
+    fn limit(&self, square: f64, slack: f64) -> f32 {
+        let distance = square.sqrt() / self.scale + slack;
+        // A sum of n squares is off by at most n roundings, and by what underflows.
+        let rounding = 1.0 + (self.columns.len() + 8) as f64 * f64::from(f32::EPSILON);
+        let bound = if self.norm == Norm::Two { distance * distance } else { distance };
+        (bound * rounding + 1e-30) as f32
     }
 }
 
-/// Counting, unlike `all`, has no branch to keep the compiler from using vectors.
+/// A pack's columns, and the place in them of the first row that is meant.
+type Rows<'a> = (&'a [[f32; PACK]], usize);
+
+/// For each row of a tile, a bit for each row of a vector that lies within its limit: by the sum of
+/// squared gaps if `SUMS`, and otherwise by the widest gap.
 #[inline(always)]
-fn all_exceed(bounds: &[f32; LANES], most: f32) -> bool {
-    bounds.iter().map(|&bound| u32::from(bound > most)).sum::<u32>() == LANES as u32
+fn near_lanes<S: Simd, const SUMS: bool>(
+    simd: S,
+    (own, first): Rows,
+    (theirs, start): Rows,
+    limits: &[f32; TILE],
+) -> [u64; TILE] {
+    let (mut bounds, mut near) = ([S::f32s::splat(simd, 0.0); TILE], [0; TILE]);
+    for (own, theirs) in own.chunks(STRIDE).zip(theirs.chunks(STRIDE)) {
+        for (own, theirs) in own.iter().zip(theirs) {
+            let own = S::f32s::from_slice(simd, &own[first..][..S::f32s::LEN]);
+            for (bound, &value) in bounds.iter_mut().zip(&theirs[start..][..TILE]) {
+                let gap = own - S::f32s::splat(simd, value);
+                *bound = if SUMS { gap.mul_add(gap, *bound) } else { bound.max(gap.abs()) };
+            }
+        }
+        for ((near, bound), &limit) in near.iter_mut().zip(&bounds).zip(limits) {
+            // Written so that a NaN, from rows too large for `f32`, rules nothing out.
+            *near = (!bound.simd_gt(S::f32s::splat(simd, limit))).to_bitmask();
+        }
+        if near.iter().fold(0, |any, lanes| any | lanes) == 0 {
+            break;
+        }
+    }
+    near
 }

@@ -182,7 +182,9 @@ impl<'a> Explorer<'a> {
             self.members.push(rank);
             self.squares.extend(&candidates.squares[at * size..][..size]);
             let (sum, cost) = (sum + self.graph.potentials[rank as usize], self.cost());
-            if cost.is_finite() && self.is_worth(hope) {
+            if cost.is_finite() && self.members.len() > self.problem.limits.group_size {
+                self.ceiling = self.ceiling.max(hope);
+            } else if cost.is_finite() {
                 self.consider(sum - cost, cost);
                 let mut next = self.narrow(candidates, at);
                 self.grow(&mut next, sum, cost);
@@ -197,8 +199,7 @@ impl<'a> Explorer<'a> {
     fn is_worth(&mut self, hope: f64) -> bool {
         let is_promising = hope > self.best + self.effort.margin;
         self.findings.exhausted |= is_promising && self.budget == 0;
-        let is_worth =
-            is_promising && self.budget > 0 && self.members.len() <= self.problem.limits.group_size;
+        let is_worth = is_promising && self.budget > 0;
         if is_worth {
             self.budget -= 1;
         } else {

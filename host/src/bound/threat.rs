@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use wasd_core::{Isa, Norm, SettingError};
+use wasd_core::{Norm, SettingError};
 
 /// Balls are closed, and count as touching when a squared radius falls short by less than this
 /// share. So points typed as exactly 2ε apart meet, unless they lie over a million radii from 0.
@@ -45,7 +45,8 @@ impl Threat {
         }
     }
 
-    pub(super) fn norm(self) -> Norm {
+    /// How a move is measured.
+    pub fn norm(self) -> Norm {
         if let Self::Ball(_, norm) = self { norm } else { Norm::Two }
     }
 
@@ -70,14 +71,6 @@ impl Threat {
             Self::Cost(cost) => cost * square,
         }
     }
-
-    /// The squared distance between two points.
-    pub(super) fn square(self, isa: Isa, one: &[f64], other: &[f64]) -> f64 {
-        match self.norm() {
-            Norm::Two => fold_squares(isa, one, other, |sum, square| sum + square),
-            Norm::Infinity => fold_squares(isa, one, other, |a, b| if b > a { b } else { a }),
-        }
-    }
 }
 
 impl fmt::Display for Threat {
@@ -88,31 +81,4 @@ impl fmt::Display for Threat {
             Self::Cost(_) => "cost",
         })
     }
-}
-
-/// Separate running totals let the compiler use vectors, and give the same sum at every width.
-#[inline(always)]
-fn fold_squares(isa: Isa, one: &[f64], other: &[f64], join: impl Fn(f64, f64) -> f64) -> f64 {
-    const LANES: usize = 16;
-    let ((ones, one_rest), (others, other_rest)) =
-        (one.as_chunks::<LANES>(), other.as_chunks::<LANES>());
-    let rest =
-        one_rest.iter().zip(other_rest).fold(0.0, |total, (a, b)| join(total, (a - b) * (a - b)));
-    if ones.is_empty() {
-        return rest;
-    }
-    let totals = isa.run(
-        #[inline(always)]
-        || {
-            let mut totals = [0.0; LANES];
-            for (one, other) in ones.iter().zip(others) {
-                for lane in 0..LANES {
-                    totals[lane] =
-                        join(totals[lane], (one[lane] - other[lane]) * (one[lane] - other[lane]));
-                }
-            }
-            totals
-        },
-    );
-    totals.into_iter().fold(rest, join)
 }

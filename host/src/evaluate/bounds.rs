@@ -3,7 +3,7 @@
 use super::ranges::{Prover, Query};
 use super::region::Region;
 use crate::columns::CHUNK;
-use crate::{Adversary, Error, Loss, Model, Result, parallel};
+use crate::{Adversary, Error, Model, Result, parallel};
 
 /// The work allowed for each row, in multiply-adds: about a millisecond.
 const WORK_A_ROW: usize = 24_000_000;
@@ -58,13 +58,7 @@ impl<'a> Bounds<'a> {
     }
 
     fn in_own_units(&self, range: [f64; 2]) -> [f64; 2] {
-        let [low, high] = range.map(|output| self.model.prediction(output));
-        // Near 0 and 1 the link flattens the margin, so its own rounding needs another.
-        let margin = 4.0 * f64::from(f32::EPSILON);
-        match self.model.loss {
-            Loss::Squared => [low, high],
-            Loss::Logistic => [(low - margin).max(0.0), (high + margin).min(1.0)],
-        }
+        self.model.loss.link_range(range).map(|end| self.model.target.scale.restore(end))
     }
 
     /// The range of h for each of `rows` rows, given their readings by row and feature. Where a

@@ -138,9 +138,7 @@ impl<'a> Trial<'a> {
         let Self { model, sample, .. } = *self;
         let data = sample.data;
         let outputs = model.outputs(strategy.len(), |at, feature| {
-            let particle = strategy.particle(at);
-            data.features()[feature].values[particle.row]
-                + particle.moves[feature] * model.features[feature].scale.scale
+            strategy.particle(at).value(feature, data, model)
         });
         let (mut scores, mut distance, mass) = (Scores::splat(0.0), 0.0, sample.mass());
         for (particle, output) in strategy.particles().zip(outputs) {

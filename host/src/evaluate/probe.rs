@@ -2,7 +2,7 @@
 
 use wasd_core::{Isa, Network, Random};
 
-use crate::columns::{CHUNK, Column, Columns, Scratch, convert};
+use crate::columns::{CHUNK, Column, Columns, Scratch, convert, fill};
 use crate::{Model, Sample, parallel};
 
 pub(super) type Lane = Column<f32>;
@@ -54,19 +54,13 @@ pub(super) fn for_chunks<R: Send>(
     let network = convert::<f64, f32>(model.network());
     parallel::map(sample.rows.chunks(CHUNK).enumerate(), |(index, rows)| {
         let (data, features) = (sample.data, model.features.len());
-        let read = |value: &dyn Fn(usize) -> f64| {
-            each(|lane| rows.get(lane).map_or(0.0, |&row| value(row as usize) as f32))
-        };
-        let mut inputs = Columns::new(features);
-        for ((column, series), feature) in
-            inputs.iter_mut().zip(data.features()).zip(&model.features)
-        {
-            *column = read(&|row| feature.scale.standardise(series.values[row]));
-        }
+        let (mut inputs, mut targets) = (Columns::new(features), [0.0; CHUNK]);
+        model.standardise_into(data, rows, &mut inputs);
+        fill(&mut targets, rows, |row| model.standard_target(data.target().values[row]));
         let mut probe = Probe {
             model,
             rows,
-            targets: read(&|row| model.standard_target(data.target().values[row])),
+            targets,
             random: Random::keyed(0, round, index as u32),
             isa: Isa::best(),
             network: network.view(),

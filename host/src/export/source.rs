@@ -141,7 +141,7 @@ impl Source {
         };
         let bend = (0.5 * (margin(2.0) - 2.0 * margin(1.0) + margin(0.0))).max(0.0);
         let logistic = model.loss == Loss::Logistic;
-        let target = if logistic { crate::Scale::UNIT } else { model.target.scale };
+        let target = model.target.scale;
 
         let mut random = Random::keyed(0, 0, 0);
         let test = |_| {

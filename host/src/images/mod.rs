@@ -3,7 +3,10 @@
 mod idx;
 mod sheet;
 
-pub use idx::Idx;
+use std::io::Read;
+use std::sync::LazyLock;
+
+use idx::Idx;
 pub use sheet::{Sheet, Tile};
 
 use crate::{Error, Result};
@@ -17,24 +20,26 @@ pub struct Images {
 }
 
 impl Images {
-    /// Pairs a file of images with its file of labels.
+    /// Reads an IDX file of images, gzipped or not, whose classes are `labels`. Only `rows` are kept.
     ///
     /// # Errors
-    /// If either holds something else, or their counts differ.
-    pub fn new(images: Idx, labels: Idx) -> Result<Self> {
-        let [count, height, width] = images.shape[..] else {
-            let shape = images.shape;
-            return Err(Error::Data(format!(
-                "the images have shape {shape:?}, not [count, height, width]"
-            )));
+    /// If it is damaged, is past [`limits::IMAGE_BYTES`](crate::limits::IMAGE_BYTES), or does not hold an image for each label.
+    ///
+    /// # Panics
+    /// Unless `rows` are rising indices into `labels`.
+    pub fn read(bytes: impl Read, labels: &[u8], rows: &[usize]) -> Result<Self> {
+        let idx = Idx::open(bytes)?;
+        let size = match idx.shape[..] {
+            [count, height, width] if count == labels.len() => [height, width],
+            ref shape => {
+                let count = labels.len();
+                return Err(Error::Data(format!(
+                    "the images have shape {shape:?}, but {count} labels need [{count}, height, width]"
+                )));
+            }
         };
-        if labels.shape != [count] {
-            let shape = labels.shape;
-            return Err(Error::Data(format!(
-                "there are {count} images, but the labels have shape {shape:?}"
-            )));
-        }
-        Ok(Self { size: [height, width], pixels: images.values, labels: labels.values })
+        let labels = rows.iter().map(|&row| labels[row]).collect();
+        Ok(Self { size, labels, pixels: idx.read(rows.iter().copied())? })
     }
 
     /// The height and the width.
@@ -51,32 +56,29 @@ impl Images {
     pub fn labels(&self) -> &[u8] {
         &self.labels
     }
+}
 
-    /// All pixels, from 0 to 1.
-    pub fn intensities(&self) -> Vec<f64> {
-        let levels: [f64; 256] = std::array::from_fn(|level| level as f64 / 255.0);
-        self.pixels.iter().map(|&pixel| levels[usize::from(pixel)]).collect()
-    }
+/// A pixel, from 0 to 1.
+pub fn intensity(pixel: u8) -> f64 {
+    f64::from(pixel) / 255.0
+}
 
-    /// Some of the images.
-    ///
-    /// # Panics
-    /// If there is no such image.
-    pub fn select(&self, rows: &[usize]) -> Self {
-        let area = self.size[0] * self.size[1];
-        let images: Vec<&[u8]> =
-            rows.iter().map(|row| &self.pixels[row * area..][..area]).collect();
-        Self {
-            size: self.size,
-            pixels: images.concat(),
-            labels: rows.iter().map(|&row| self.labels[row]).collect(),
-        }
-    }
+/// Some pixels, from 0 to 1.
+pub fn intensities(pixels: &[u8]) -> Vec<f64> {
+    static LEVELS: LazyLock<[f64; 256]> =
+        LazyLock::new(|| std::array::from_fn(|level| intensity(level as u8)));
+    let levels = &*LEVELS;
+    pixels.iter().map(|&pixel| levels[usize::from(pixel)]).collect()
+}
 
-    /// The first `count` images.
-    pub fn first(mut self, count: usize) -> Self {
-        self.labels.truncate(count);
-        self.pixels.truncate(self.labels.len() * self.size[0] * self.size[1]);
-        self
-    }
+/// Reads an IDX file of labels, gzipped or not.
+///
+/// # Errors
+/// If it is damaged, or is no list of bytes.
+pub fn read_labels(bytes: impl Read) -> Result<Vec<u8>> {
+    let idx = Idx::open(bytes)?;
+    let [count] = idx.shape[..] else {
+        return Err(Error::Data(format!("the labels have shape {:?}, not [count]", idx.shape)));
+    };
+    idx.read(0..count)
 }

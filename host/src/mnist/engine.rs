@@ -81,7 +81,7 @@ impl Engine {
     }
 
     pub(super) fn upload<T: tch::kind::Element>(self, values: &[T]) -> Tensor {
-        Tensor::from_slice(values).to(self.device())
+        upload(values, self.device())
     }
 }
 
@@ -89,6 +89,11 @@ impl std::fmt::Display for Engine {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.write_str(&format!("{:?} in {:?}", self.device, self.precision).to_lowercase())
     }
+}
+
+/// Unlike `Tensor::to`, this does not wait for the device to finish its other work.
+pub(super) fn upload<T: tch::kind::Element>(values: &[T], device: tch::Device) -> Tensor {
+    Tensor::from_slice(values).to_device_(device, T::KIND, true, false)
 }
 
 /// A tensor's numbers, in order.

@@ -100,3 +100,33 @@ pub(super) fn pay(
 pub(super) fn noisy(batch: &Batch, like: &Tensor) -> Tensor {
     (&batch.clean + like.randn_like()).clamp(0.0, 1.0)
 }
+
+#[cfg(test)]
+mod tests {
+    use tch::{Device, Kind};
+
+    use super::*;
+
+    #[test]
+    fn no_step_leaves_the_ball_or_the_valid_pixels() {
+        let shape = [50, 28, 28];
+        let random = || Tensor::rand(shape, (Kind::Float, Device::Cpu));
+        let largest = |values: Tensor| values.max().double_value(&[]);
+        // As in a digit, many pixels are black or white.
+        let clean = (random() * 3.0 - 1.0).clamp(0.0, 1.0);
+        for (norm, radius) in [(Norm::Two, 1.5), (Norm::Infinity, 0.2)] {
+            let ball = Ball { clean: &clean, radius, norm };
+            let mut images = ball.draw(&clean);
+            for _ in 0..5 {
+                images = ball.step(&images, &(random() - 0.5), 1.0);
+                let moves = &images - &clean;
+                let length = match norm {
+                    Norm::Two => largest(squares(&moves)).sqrt(),
+                    Norm::Infinity => largest(moves.abs()),
+                };
+                assert!((length / radius - 1.0).abs() < 1e-5, "{length} in {norm:?}");
+                assert!(largest((&images - 0.5).abs()) <= 0.5 + 1e-7);
+            }
+        }
+    }
+}

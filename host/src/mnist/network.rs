@@ -70,7 +70,22 @@ impl Network {
         let [conv1, bias1, conv2, bias2, fc1, bias3, fc2, bias4] = &self.0;
         // ReLU commutes with the pooling, and after it has a quarter of the work.
         let convolve = |input: &Tensor, weight, bias| {
-            input.conv2d(weight, Some(bias), 1, 2, 1, 1).max_pool2d_default(2).relu_()
+            // This is `conv2d`, but its last argument keeps cuDNN from rounding `f32` to TF32.
+            let output = input.internal_convolution(
+                weight,
+                Some(bias),
+                [1, 1],
+                [2, 2],
+                [1, 1],
+                false,
+                [0, 0],
+                1,
+                false,
+                false,
+                true,
+                false,
+            );
+            output.max_pool2d_default(2).relu_()
         };
         // These strides ask for channels last, which doubles the speed of a pass on a processor.
         let input = images.to_kind(conv1.kind()).reshape([-1, SIDE, SIDE, 1]).permute([0, 3, 1, 2]);

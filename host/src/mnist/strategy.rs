@@ -5,7 +5,7 @@ use wasd_core::Random;
 
 use super::Digits;
 use super::digits::Batch;
-use super::engine::download;
+use super::engine::{download, upload};
 use super::network::SIDE;
 use crate::images::{Sheet, Tile};
 
@@ -58,10 +58,7 @@ impl Strategy {
 
     /// The weights as particles × rows, on the device.
     pub fn shares(&self) -> Tensor {
-        Tensor::from_slice(&self.weights)
-            .view([-1, self.images.size()[0]])
-            .tr()
-            .to(self.images.device())
+        upload(&self.weights, self.images.device()).view([-1, self.images.size()[0]]).tr()
     }
 
     /// Shifts each row's weight towards its particles that score highest.
@@ -91,9 +88,10 @@ impl Strategy {
             weights.iter_mut().for_each(|weight| *weight *= rescale);
             (weights[lightest], chosen[lightest]) = (share, true);
         }
-        let chosen =
-            Tensor::from_slice(&chosen).view([-1, self.images.size()[0], 1, 1]).transpose(0, 1);
-        self.images = newborn.where_self(&chosen.to(newborn.device()), &self.images);
+        let chosen = upload(&chosen, newborn.device())
+            .view([-1, self.images.size()[0], 1, 1])
+            .transpose(0, 1);
+        self.images = newborn.where_self(&chosen, &self.images);
     }
 
     /// Makes this, which has even weights, the resampled time average up to `current`.

@@ -137,7 +137,7 @@ impl Body {
 
 impl Model {
     /// Itself, if it is a model that training could have made.
-    pub(super) fn checked(self) -> Result<Self> {
+    pub(super) fn checked(mut self) -> Result<Self> {
         let Network { weights, neurons } = &self.network;
         if self.features.is_empty() || weights.is_empty() {
             return Err(damaged("it needs at least one feature and one neuron"));
@@ -157,6 +157,9 @@ impl Model {
             neurons.parts().into_iter().flatten().chain(weights).any(|number| number.abs() > 1e12);
         if is_vast || weights.iter().any(|&weight| weight < 0.0) {
             return Err(damaged("a neuron has a negative weight, or a number beyond ±1e12"));
+        }
+        if self.loss == Loss::Logistic {
+            self.target.scale = crate::Scale::UNIT;
         }
         self.adversary.validate().map_err(damaged)?;
         self.adversary.tolerances(&self.features).map_err(damaged)?;

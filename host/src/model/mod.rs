@@ -5,11 +5,11 @@ mod line;
 mod snapshot;
 
 use serde::{Deserialize, Serialize};
-use wasd_core::{Activation, Isa, Loss, Network, Scale};
+use wasd_core::{Activation, Isa, Loss, Network, Real, Scale};
 
-use crate::columns::{CHUNK, Scratch, zero_neurons};
+use crate::columns::{CHUNK, Column, Scratch, fill, zero_neurons};
 use crate::table::Format;
-use crate::{Adversary, Error, Options, Result, Sample, Series, limits, parallel};
+use crate::{Adversary, Dataset, Error, Options, Result, Sample, Series, limits, parallel};
 
 /// A column that a model reads or predicts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -92,11 +92,11 @@ impl Model {
         Ok(Self {
             activation: options.activation,
             loss: options.loss,
-            features: data
-                .features()
-                .iter()
-                .map(|series| Feature::measure(sample, series))
-                .collect(),
+            features: parallel::map_if_long(
+                sample.len() * data.features().len(),
+                data.features(),
+                |series| Feature::measure(sample, series),
+            ),
             target,
             network,
             adversary: options.adversary.clone(),
@@ -151,15 +151,10 @@ impl Model {
 
     /// `format`, with the markers of a missing reading that the training file used as well.
     pub fn reading(&self, format: &Format) -> Format {
-        // What training accepted as a reading is one here too.
-        let seen = self
-            .features
-            .iter()
-            .chain([&self.target])
-            .filter_map(|feature| feature.range)
-            .flatten();
-        let genuine = format.genuine.iter().copied().chain(seen).collect();
-        Format { missing: [&self.missing[..], &format.missing].concat(), genuine, ..format.clone() }
+        format.after(
+            &self.missing,
+            self.features.iter().chain([&self.target]).filter_map(|it| it.range),
+        )
     }
 
     /// Names the columns whose distance from zero, for their spread, widens every proof.
@@ -196,18 +191,26 @@ impl Model {
 
     /// The prediction, in the target's units, that the network's output h stands for.
     pub(crate) fn prediction(&self, output: f64) -> f64 {
-        match self.loss {
-            Loss::Squared => self.target.scale.restore(output),
-            Loss::Logistic => self.loss.link(output),
+        self.target.scale.restore(self.loss.link(output))
+    }
+
+    /// A column for each feature, with up to a chunk of rows in standard units. Other lanes are left alone.
+    pub(crate) fn standardise_into<T: Real>(
+        &self,
+        data: &Dataset,
+        rows: &[u32],
+        columns: &mut [Column<T>],
+    ) {
+        for ((column, series), feature) in
+            columns.iter_mut().zip(data.features()).zip(&self.features)
+        {
+            fill(column, rows, |row| feature.scale.standardise(series.values[row]));
         }
     }
 
     /// A target as the loss compares it with h.
     pub(crate) fn standard_target(&self, target: f64) -> f64 {
-        match self.loss {
-            Loss::Squared => self.target.scale.standardise(target),
-            Loss::Logistic => target,
-        }
+        self.target.scale.standardise(target)
     }
 
     pub(crate) fn sample_outputs(&self, sample: &Sample) -> Vec<f64> {

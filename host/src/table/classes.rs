@@ -1,10 +1,11 @@
 //! A column of labels, which may be words or numbers.
 
 use std::collections::HashMap;
-use std::io::Read;
 
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+use super::Loaded;
 use super::cell::Cell;
-use super::{Format, Loaded, Selection, load};
 use crate::{Dataset, Error, Model, Result, Series, names};
 
 /// What programs write for a missing label. `-` and `none` are more often classes.
@@ -28,24 +29,6 @@ pub struct Labelled {
     pub classes: Vec<String>,
     /// Columns and rows that were left out, a sentence each.
     pub notes: Vec<String>,
-}
-
-/// Reads a table as [`load`](super::load()) does, but with a target of words or numbers.
-///
-/// # Errors
-/// The same; and without a `spelling`, if two labels need one.
-pub fn load_labelled(
-    bytes: impl Read,
-    format: &Format,
-    selection: &Selection,
-    spelling: Option<Spelling>,
-) -> Result<Labelled> {
-    let mut classes = Classes { spelling, missing: &format.missing, ..Classes::default() };
-    let Loaded { data, mut notes } = load::load_with(bytes, format, selection, Some(&mut classes))?;
-    notes.extend(classes.gap.map(|gap| {
-        format!("the label {gap:?} was taken as missing; --spelling exact makes it a class")
-    }));
-    Ok(Labelled { data, classes: classes.names, notes })
 }
 
 impl Labelled {
@@ -78,13 +61,14 @@ impl Labelled {
     }
 }
 
-/// A label without letter case, spacing or the way that a number is written.
+/// A label without letter case, spacing, a full stop or the way that a number is written.
 pub fn class_key(label: &str) -> String {
     match Cell::parse(label.as_bytes()) {
         Cell::Number(number) | Cell::Either { point: number, .. } if !number.is_nan() => {
             (number + 0.0).to_string()
         }
-        _ => names::fold(label),
+        // UCI's test files end each label with a full stop.
+        _ => names::fold(label.strip_suffix('.').filter(|word| !word.is_empty()).unwrap_or(label)),
     }
 }
 
@@ -100,7 +84,19 @@ pub(super) struct Classes<'a> {
     gap: Option<String>,
 }
 
-impl Classes<'_> {
+impl<'a> Classes<'a> {
+    pub fn new(spelling: Option<Spelling>, missing: &'a [String]) -> Self {
+        Self { spelling, missing, ..Self::default() }
+    }
+
+    /// Names the classes of a table whose target holds their indices.
+    pub fn label(self, Loaded { data, mut notes }: Loaded) -> Labelled {
+        notes.extend(self.gap.map(|gap| {
+            format!("the label {gap:?} was taken as missing; --spelling exact makes it a class")
+        }));
+        Labelled { data, classes: self.names, notes }
+    }
+
     /// A cell's class, unless it is a gap.
     pub fn index(&mut self, text: &str) -> Result<Option<usize>> {
         // Programs write a whole number as 1.0 as readily as 1.
@@ -108,6 +104,10 @@ impl Classes<'_> {
             text.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok()).unwrap_or(text);
         if let Some(&known) = self.by_text.get(text) {
             return Ok(Some(known));
+        }
+        // Accents look the same however they are encoded.
+        if !is_nfc(text) {
+            return self.index(&text.nfc().collect::<String>());
         }
         let key = class_key(text);
         if text.is_empty() || self.missing.iter().any(|marker| class_key(marker.trim()) == key) {

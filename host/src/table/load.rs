@@ -3,10 +3,10 @@
 use std::io::Read;
 
 use super::cell::Cell;
-use super::classes::Classes;
+use super::classes::{Classes, Labelled, Spelling};
 use super::roles::{self, Gathered};
 use super::{Format, Reader, markers};
-use crate::{Dataset, Error, Model, Result, Series, limits, names};
+use crate::{Dataset, Error, Model, Result, Series, names};
 
 /// Which columns to use, by name.
 #[derive(Clone, Debug, Default)]
@@ -59,13 +59,28 @@ pub struct Loaded {
 /// ```
 ///
 /// # Errors
-/// If the file is damaged, ambiguous or past a [limit](limits), or a column is absent or has a typo.
+/// If the file is damaged, ambiguous or past a [limit](crate::limits), or a column is absent or has a typo.
 pub fn load(bytes: impl Read, format: &Format, selection: &Selection) -> Result<Loaded> {
     load_with(bytes, format, selection, None)
 }
 
+/// Reads a table as [`load`] does, but with a target of words or numbers.
+///
+/// # Errors
+/// The same; and without a `spelling`, if two labels need one.
+pub fn load_labelled(
+    bytes: impl Read,
+    format: &Format,
+    selection: &Selection,
+    spelling: Option<Spelling>,
+) -> Result<Labelled> {
+    let mut classes = Classes::new(spelling, &format.missing);
+    let loaded = load_with(bytes, format, selection, Some(&mut classes))?;
+    Ok(classes.label(loaded))
+}
+
 /// Given `classes`, the target's cells become indices into them.
-pub(super) fn load_with(
+fn load_with(
     bytes: impl Read,
     format: &Format,
     selection: &Selection,
@@ -122,15 +137,8 @@ fn gather(
 ) -> Result<Vec<Gathered>> {
     let start = |&at: &usize| Gathered::new(reader.names()[at].clone(), reader.is_unnamed(at));
     let mut columns: Vec<Gathered> = positions.iter().map(start).collect();
-    let most_rows = limits::ROWS.min(limits::CELLS / positions.len());
     let mut rows = 0;
-    while reader.advance()? {
-        if rows == most_rows || reader.bytes() > limits::TEXT_BYTES {
-            let gibibytes = limits::TEXT_BYTES >> 30;
-            return Err(Error::Data(format!(
-                "a table this wide may have {most_rows} rows, in at most {gibibytes} GiB of text"
-            )));
-        }
+    while reader.advance_within_limits(positions.len())? {
         let mut cells = columns.iter_mut().zip(positions);
         if let Some(classes) = &mut classes
             && let Some((column, &at)) = cells.next()
@@ -138,12 +146,12 @@ fn gather(
             classes
                 .index(&reader.text(at))?
                 .into_iter()
-                .for_each(|class| column.push(rows, class as f64));
+                .try_for_each(|class| column.push(rows, class as f64))?;
         }
         for (column, &at) in cells {
             match reader.cell(at)? {
                 Cell::Number(number) if number.abs() <= Dataset::LARGEST => {
-                    column.push(rows, number);
+                    column.push(rows, number)?;
                 }
                 Cell::Missing => {}
                 cell => column

@@ -1,6 +1,7 @@
 //! Noticing a number, such as −9999, that stands for a missing reading.
 
-use crate::{Error, Result, Series, names};
+use crate::text::counted;
+use crate::{Error, Result, Series, names, parallel};
 
 /// One of a column's two least or two greatest values.
 struct Extreme<'a> {
@@ -16,7 +17,9 @@ struct Extreme<'a> {
 /// Refuses a value that is repeated far outside the readings of several columns, or of just one
 /// if it looks like a marker too.
 pub(super) fn check(columns: &[Series], genuine: &[f64]) -> Result<()> {
-    let mut extremes: Vec<Extreme> = columns.iter().flat_map(extremes).collect();
+    let numbers = columns.iter().map(|column| column.values.len()).sum();
+    let mut extremes: Vec<Extreme> =
+        parallel::map_if_long(numbers, columns, extremes).into_iter().flatten().collect();
     // True readings often rest at 0, far from their working values.
     extremes.retain(|it| {
         it.value != 0.0 && !genuine.contains(&it.value) && (it.gap > 1.0 || it.wrong_sign)
@@ -28,9 +31,13 @@ pub(super) fn check(columns: &[Series], genuine: &[f64]) -> Result<()> {
         return Ok(());
     };
     let (value, count) = (same[0].value, same.iter().map(|it| it.count).sum::<usize>());
+    let (value, times) = (
+        zmij::Buffer::new().format(value).trim_end_matches(".0").to_owned(),
+        counted(count, "time"),
+    );
     let columns = names::list(same.iter().map(|it| it.column));
     Err(Error::Data(format!(
-        "{value} stands {count} times far outside the readings of {columns}. \
+        "{value} stands {times} far outside the readings of {columns}. \
          If it marks a missing reading, give --missing {value}; if it is a true one, --genuine {value}"
     )))
 }
@@ -38,14 +45,25 @@ pub(super) fn check(columns: &[Series], genuine: &[f64]) -> Result<()> {
 fn is_marker(same: &[Extreme]) -> bool {
     let (value, count) = (same[0].value, same.iter().map(|it| it.count).sum::<usize>());
     let beyond = |gap: f64| same.iter().filter(|it| it.gap > gap || it.wrong_sign).count();
-    let all_nines = value.abs().to_string().chars().all(|c| matches!(c, '9' | '.'));
-    if value < 0.0 {
-        beyond(3.0) > 0 && (same.len() > 1 || count >= 3 || (all_nines && value <= -99.0))
+    if same.iter().any(|it| it.gap > 1e6) {
+        true
+    } else if value < 0.0 {
+        beyond(3.0) > 0 && (same.len() > 1 || count >= 3 || is_usual(value))
     } else {
         // A sensor that saturates repeats its greatest value too, so this must be further out.
         (beyond(10.0) > 1 && count >= 3)
-            || (all_nines && value >= 999.0 && beyond(3.0) > 0 && count >= 2)
+            || (is_usual(value) && (beyond(100.0) > 0 || (beyond(3.0) > 0 && count >= 2)))
     }
+}
+
+/// Whether loggers often write this for a failed reading: all nines, the end of an integer's
+/// range, or the 9.9e37 of an instrument's overload.
+pub(crate) fn is_usual(value: f64) -> bool {
+    let size = value.abs();
+    let is_power = |size: f64| size.fract() == 0.0 && (size as u64).is_power_of_two();
+    let is_nines = || size.to_string().chars().all(|c| matches!(c, '9' | '.'));
+    (value <= -99.0 || value >= 999.0)
+        && (size >= 9e37 || is_power(size + 1.0) || is_power(-value) || is_nines())
 }
 
 fn extremes(column: &Series) -> Vec<Extreme<'_>> {

@@ -8,7 +8,7 @@ mod cell;
 mod classes;
 mod layout;
 mod load;
-mod markers;
+pub(crate) mod markers;
 mod reader;
 mod records;
 mod roles;
@@ -19,8 +19,8 @@ mod workbook;
 mod writer;
 
 pub use cell::Decimal;
-pub use classes::{Labelled, Spelling, class_key, load_labelled};
-pub use load::{Loaded, Selection, load};
+pub use classes::{Labelled, Spelling, class_key};
+pub use load::{Loaded, Selection, load, load_labelled};
 pub use reader::Reader;
 pub use writer::Writer;
 
@@ -35,4 +35,12 @@ pub struct Format {
     pub decimal: Option<Decimal>,
     /// A workbook's sheet; by default, the first that holds numbers.
     pub sheet: Option<String>,
+}
+
+impl Format {
+    /// For a second table, once a first had these markers and ranges. What was a reading there is one here too.
+    pub(crate) fn after(&self, missing: &[String], ranges: impl Iterator<Item = [f64; 2]>) -> Self {
+        let genuine = self.genuine.iter().copied().chain(ranges.flatten()).collect();
+        Self { missing: [missing, &self.missing].concat(), genuine, ..self.clone() }
+    }
 }

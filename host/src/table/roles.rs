@@ -5,7 +5,9 @@ use crate::{Error, Result, Series, names};
 
 /// Words that make any name one of an index or a time stamp, and those that do only on their own.
 const INDEX_WORDS: [&str; 4] = ["id", "idx", "index", "unnamed"];
-const INDEX_NAMES: [&str; 6] = ["row", "no", "no.", "nr", "#", "sample"];
+const INDEX_NAMES: [&str; 5] = ["no", "no.", "nr", "#", "sample"];
+/// These are an index even if they repeat, as in a saved attack.
+const ROW_NAMES: [&str; 2] = ["row", "particle row"];
 const TIME_WORDS: [&str; 6] = ["date", "datetime", "timestamp", "unix", "epoch", "utc"];
 const TIME_NAMES: [&str; 2] = ["time", "millis"];
 
@@ -36,12 +38,15 @@ impl Gathered {
     }
 
     #[inline]
-    pub fn push(&mut self, row: usize, number: f64) {
+    pub fn push(&mut self, row: usize, number: f64) -> Result<()> {
+        let room = self.values.try_reserve(row + 1 - self.values.len());
+        room.map_err(|_| Error::Memory("this table"))?;
         if self.values.len() < row {
             self.values.resize(row, f64::NAN);
         }
         self.values.push(number);
         self.numbers += 1;
+        Ok(())
     }
 
     /// Records a cell that is text or, given none, one that is not finite.
@@ -63,6 +68,10 @@ impl Gathered {
 
     pub fn into_series(self) -> Result<Series> {
         match self.first_fault {
+            Some(_) if self.numbers == 0 && self.unit.is_none() => Err(Error::Data(format!(
+                "{} holds text, not numbers. Write two classes as 0 and 1",
+                names::quote(&self.name)
+            ))),
             Some(fault) => Err(fault),
             None if self.numbers == 0 => {
                 Err(Error::Data(format!("{} holds no numbers", names::quote(&self.name))))
@@ -72,7 +81,7 @@ impl Gathered {
     }
 
     /// Why this is not a column of readings, if it is not.
-    fn other_role(&self) -> Option<&'static str> {
+    fn other_role(&self) -> Option<Role> {
         let folded = names::fold(&self.name);
         let has_word = |words: &[&str]| {
             folded.split([' ', ':', '.', '(', '[']).any(|word| words.contains(&word))
@@ -85,29 +94,36 @@ impl Gathered {
         let rises = || steps().any(|step| step > 0.0) && !steps().any(|step| step < 0.0);
         let is_unix_time =
             |value: &f64| [1e9..2.5e9, 1e12..2.5e12].iter().any(|seconds| seconds.contains(value));
+        let is_named_as_index = || {
+            has_word(&INDEX_WORDS)
+                || self.name.ends_with("ID")
+                || (is_named(&INDEX_NAMES) && rises())
+        };
         if self.numbers + self.texts == 0 {
-            Some("empty")
+            Some(Role::Empty)
         } else if self.texts > self.numbers {
-            self.unit.is_none().then_some("text or dates")
+            self.unit.is_none().then_some(Role::Text)
         } else if self.unnamed {
-            Some("no name")
+            Some(Role::Unnamed)
         } else if has_word(&TIME_WORDS)
             || ((is_named(&TIME_NAMES) || self.values.iter().all(is_unix_time)) && rises())
         {
-            Some("time stamps")
-        } else if (has_word(&INDEX_WORDS)
-            || self.name.ends_with("ID")
-            || (is_named(&INDEX_NAMES) && rises()))
-            && self.is_distinct_whole_numbers()
+            Some(Role::Time)
+        } else if (is_named(&ROW_NAMES) && rises() && self.is_whole_numbers())
+            || (is_named_as_index() && self.is_distinct_whole_numbers())
         {
-            Some("an index")
+            Some(Role::Index)
         } else {
-            (self.values.len() >= 10 && steps().all(|step| step == 1.0)).then_some(ROW_COUNTER)
+            (self.values.len() >= 10 && steps().all(|step| step == 1.0)).then_some(Role::RowCounter)
         }
     }
 
+    fn is_whole_numbers(&self) -> bool {
+        self.values.iter().all(|value| value.fract() == 0.0)
+    }
+
     fn is_distinct_whole_numbers(&self) -> bool {
-        self.values.iter().all(|value| value.fract() == 0.0) && {
+        self.is_whole_numbers() && {
             let mut sorted = self.values.clone();
             sorted.sort_unstable_by(f64::total_cmp);
             sorted.windows(2).all(|pair| pair[0] < pair[1])
@@ -115,7 +131,29 @@ impl Gathered {
     }
 }
 
-const ROW_COUNTER: &str = "counts the rows";
+/// What a column is, if not readings.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Empty,
+    Text,
+    Unnamed,
+    Time,
+    Index,
+    RowCounter,
+}
+
+impl Role {
+    fn words(self) -> &'static str {
+        match self {
+            Self::Empty => "empty",
+            Self::Text => "text or dates",
+            Self::Unnamed => "no name",
+            Self::Time => "time stamps",
+            Self::Index => "an index",
+            Self::RowCounter => "counts the rows",
+        }
+    }
+}
 
 /// The columns that hold readings. The others are named in `notes`.
 pub(super) fn keep_readings(columns: Vec<Gathered>, notes: &mut Vec<String>) -> Vec<Gathered> {
@@ -123,14 +161,14 @@ pub(super) fn keep_readings(columns: Vec<Gathered>, notes: &mut Vec<String>) -> 
     // On its own, a count or a time is the setting that a calibration swept through.
     if roles.iter().all(Option::is_some) {
         roles.iter_mut().for_each(|role| {
-            *role = role.filter(|&role| role != ROW_COUNTER && role != "time stamps");
+            *role = role.filter(|&role| role != Role::RowCounter && role != Role::Time);
         });
     }
-    let (mut kept, mut left_out) = (Vec::new(), Vec::<(&str, Vec<String>)>::new());
+    let (mut kept, mut left_out) = (Vec::new(), Vec::<(Role, Vec<String>)>::new());
     for (column, role) in columns.into_iter().zip(roles) {
         match role {
             None => kept.push(column),
-            Some("empty") if column.unnamed => {}
+            Some(Role::Empty) if column.unnamed => {}
             Some(role) => match left_out.iter_mut().find(|(other, _)| *other == role) {
                 Some((_, names)) => names.push(column.name),
                 None => left_out.push((role, vec![column.name])),
@@ -138,7 +176,7 @@ pub(super) fn keep_readings(columns: Vec<Gathered>, notes: &mut Vec<String>) -> 
         }
     }
     notes.extend(left_out.into_iter().map(|(role, columns)| {
-        format!("left out {} ({role}); --features chooses columns", names::list(columns))
+        format!("left out {} ({}); --features chooses columns", names::list(columns), role.words())
     }));
     kept
 }

@@ -43,7 +43,8 @@ fn with_first_line<R: Read>(bytes: R) -> io::Result<Chain<Cursor<Vec<u8>>, R>> {
 fn decode<'a>(bytes: Chain<Cursor<Vec<u8>>, impl Read + 'a>) -> Box<dyn Read + 'a> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes.get_ref().0.get_ref(), false);
-    let encoding = detector.guess(None, Utf8Detection::Allow);
+    // Without a Western hint, a header whose only odd letters are ° and µ is taken for Chinese.
+    let encoding = detector.guess(Some(b"uk"), Utf8Detection::Allow);
     Box::new(
         DecodeReaderBytesBuilder::new().encoding(Some(encoding)).bom_override(true).build(bytes),
     )

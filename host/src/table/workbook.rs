@@ -77,7 +77,13 @@ fn transcribe(workbook: &mut Xlsx<Cursor<&[u8]>>, sheet: &str) -> Result<Transcr
             }
             DataRef::DateTime(time) if time.is_datetime() => {
                 let (year, month, day, hour, minute, second, _) = time.to_ymd_hms_milli();
-                format!("{year:04}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}")
+                let clock = format!("{hour:02}:{minute:02}:{second:02}");
+                // A time of day is stored as a fraction of day 0.
+                if time.as_f64() < 1.0 {
+                    clock
+                } else {
+                    format!("{year:04}-{month:02}-{day:02} {clock}")
+                }
             }
             DataRef::DateTime(duration) => format!("{} days", duration.as_f64()),
             other => calamine::Data::from(other.clone()).to_string(),

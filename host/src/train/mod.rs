@@ -28,6 +28,22 @@ pub struct Run {
     pub curve: Vec<[f64; 2]>,
 }
 
+impl Run {
+    /// The [linear fit](Model::line), which keeps the options' adversary for its bounds and tests.
+    ///
+    /// # Errors
+    /// If the rows do not suit the loss, or lack a column that has a tolerance.
+    pub fn line(sample: &Sample, options: &Options) -> Result<Self> {
+        let model = Model {
+            adversary: options.adversary.clone(),
+            move_labels: options.move_labels,
+            ..Model::line(sample, options.loss)?
+        };
+        model.adversary.tolerances(&model.features)?;
+        Ok(Self { model, strategy: None, curve: Vec::new() })
+    }
+}
+
 /// Trains a model on a sample.
 ///
 /// # Errors
@@ -46,8 +62,7 @@ pub fn play(
     keep_strategy: bool,
     progress: &dyn Progress,
 ) -> Result<Run> {
-    options.validate()?;
-    let options = &Options { prior: prior::choose(sample, options, progress)?, ..options.clone() };
+    let options = &options.tuned(sample, progress)?;
     let run = match options.precision {
         Precision::F32 => play_in::<f32>,
         Precision::F64 => play_in::<f64>,
@@ -68,8 +83,7 @@ fn play_in<T: Real>(
         trainer.average_adversary()?;
     }
     let steps = trainer.total_steps();
-    let (points, epochs) =
-        (steps.min(CURVE_POINTS), f64::from(plan::Plan::new(sample.len(), options)?.epochs));
+    let (points, epochs) = (steps.min(CURVE_POINTS), f64::from(trainer.plan().epochs));
     let mut curve = Vec::new();
     progress.expect(steps.into());
     for point in 1..=points {

@@ -5,7 +5,7 @@
 use wasd_core::Method;
 
 use super::plan::Plan;
-use crate::{Adversary, Average, Options, Precision, Progress, Result, Sample, Trial, parallel};
+use crate::{Adversary, Average, Options, Progress, Result, Sample, Trial, parallel};
 
 const CANDIDATES: [f64; 6] = [0.6, 2.0, 6.0, 18.0, 50.0, 150.0];
 const FOLDS: usize = 5;
@@ -16,12 +16,20 @@ const FEWEST_EPOCHS: u32 = 150;
 /// The most steps of a trial run.
 const TRIAL_STEPS: usize = 3000;
 
+impl Options {
+    /// The same options with the prior that [`train`](crate::train) would choose for these rows,
+    /// which is the same for every adversary.
+    ///
+    /// # Errors
+    /// If an option is out of range.
+    pub fn tuned(&self, sample: &Sample, progress: &dyn Progress) -> Result<Self> {
+        self.validate()?;
+        Ok(Self { prior: choose(sample, self, progress)?, ..self.clone() })
+    }
+}
+
 /// The strength whose short plain runs predict held-out rows best, or `None` to keep the core's.
-pub(super) fn choose(
-    sample: &Sample,
-    options: &Options,
-    progress: &dyn Progress,
-) -> Result<Option<f64>> {
+fn choose(sample: &Sample, options: &Options, progress: &dyn Progress) -> Result<Option<f64>> {
     let parameters = options.neurons * (sample.data.features().len() + 2);
     let plan = Plan::new(sample.len(), options)?;
     let may_overfit =
@@ -32,12 +40,7 @@ pub(super) fn choose(
     let shuffled = sample.clone().shuffled(options.seed);
     let folds = (VALIDATION_ROWS * FOLDS).div_ceil(sample.len()).min(FOLDS);
     let epochs = Some((TRIAL_STEPS / plan.batches).clamp(1, plan.epochs as usize) as u32);
-    let plain = Options {
-        epochs,
-        average: Average::None,
-        precision: Precision::F32,
-        ..options.against(Adversary::None)
-    };
+    let plain = Options { epochs, average: Average::None, ..options.against(Adversary::None) };
     let held_out_loss = |prior: f64, fold: usize| -> Result<f64> {
         let part = |held_out: bool| {
             let rows =
@@ -46,7 +49,7 @@ pub(super) fn choose(
         };
         let options = Options { prior: Some(prior), ..plain.clone() };
         let (model, test) =
-            (super::play(&part(false), &options, false, progress)?.model, part(true));
+            (super::play_in::<f32>(&part(false), &options, false, progress)?.model, part(true));
         Ok(test.mass() * Trial::new(&model, &test, &Adversary::None, false)?.clean().loss)
     };
     // A trial that fails, as when a fold has no weight, counts against its candidate alone.

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use wasd_core::{Chunk, Real};
 
-use crate::columns::{CHUNK, Column, Columns};
-use crate::{Model, Sample, parallel};
+use crate::columns::{CHUNK, Column, Columns, fill};
+use crate::{Error, Model, Result, Sample, parallel};
 
 /// The columns of one chunk, which lie together: features, targets, masses, then the particles'
 /// moves, label moves and weights.
@@ -42,8 +42,11 @@ pub(crate) struct Store<T> {
 impl<T: Real> Store<T> {
     /// Deals the sample's rows evenly to `chunks` chunks, in order, in `model`'s units. Masses
     /// average 1.
-    pub fn new(sample: Sample, model: &Model, layout: Layout, chunks: usize) -> Self {
+    pub fn new(sample: Sample, model: &Model, layout: Layout, chunks: usize) -> Result<Self> {
         const CHUNKS_A_TASK: usize = 512;
+        // Zeroed memory cannot be asked for without aborting on a refusal, so this asks first.
+        let room = Vec::<Column<T>>::new().try_reserve_exact(chunks * layout.columns());
+        room.map_err(|_| Error::Memory("this many rows and particles"))?;
         let mut columns = Columns::new(chunks * layout.columns());
         let (data, to_mass) = (sample.data, sample.len() as f64 / sample.mass());
         let tasks = columns.chunks_mut(CHUNKS_A_TASK * layout.columns()).enumerate();
@@ -51,11 +54,7 @@ impl<T: Real> Store<T> {
             for (at, columns) in (task * CHUNKS_A_TASK..).zip(columns.chunks_mut(layout.columns()))
             {
                 let rows = &sample.rows[share(sample.len(), chunks, at)];
-                for ((column, series), feature) in
-                    columns.iter_mut().zip(data.features()).zip(&model.features)
-                {
-                    fill(column, rows, |row| feature.scale.standardise(series.values[row]));
-                }
+                model.standardise_into(data, rows, columns);
                 fill(&mut columns[layout.features], rows, |row| {
                     model.standard_target(data.target().values[row])
                 });
@@ -63,7 +62,7 @@ impl<T: Real> Store<T> {
                 layout.chunk(columns).gather();
             }
         });
-        Self { layout, columns, rows: sample.rows, chunks }
+        Ok(Self { layout, columns, rows: sample.rows, chunks })
     }
 
     pub fn len(&self) -> usize {
@@ -74,12 +73,6 @@ impl<T: Real> Store<T> {
     pub fn chunk(&mut self, at: usize) -> (&[u32], Chunk<'_, T, CHUNK>) {
         let columns = &mut self.columns[at * self.layout.columns()..][..self.layout.columns()];
         (&self.rows[share(self.rows.len(), self.chunks, at)], self.layout.chunk(columns))
-    }
-}
-
-fn fill<T: Real>(column: &mut Column<T>, rows: &[u32], value: impl Fn(usize) -> f64) {
-    for (number, &row) in column.iter_mut().zip(rows) {
-        *number = T::of(value(row as usize));
     }
 }
 

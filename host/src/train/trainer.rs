@@ -16,7 +16,8 @@ use crate::columns::{Scratch, convert, zero_neurons};
 use crate::{Adversary, Average, Error, Model, Options, Result, Sample, Strategy, limits};
 
 /// Both players, and all else that a run needs. The caller drives it, so that a progress bar or
-/// an animation fits round it; [`train`](crate::train) is the plain loop.
+/// an animation fits round it. It trains in `T` whatever the options' precision, and does not
+/// cross-validate the prior: [`Options::tuned`] does that.
 #[derive(Debug)]
 pub struct Trainer<T> {
     /// The model as it started, for all but its network.
@@ -77,12 +78,15 @@ impl<T: Real> Trainer<T> {
         options: &Options,
         adjust: impl FnOnce(Settings<T>, u32) -> Settings<T>,
     ) -> Result<Self> {
+        // A row of no weight set no scale, so it could lie too far out for `T`.
+        let counted =
+            sample.data.select(sample.rows().filter(|&row| sample.data.weight(row) > 0.0));
         let (features, neurons) = (start.features.len(), start.network.weights.len());
-        let plan = Plan::new(sample.len(), options)?;
+        let plan = Plan::new(counted.len(), options)?;
         let settings = adjust(options.settings(plan.steps), plan.steps);
         let particles = if settings.game.adversary.is_idle() { 0 } else { options.particles };
         let layout = Layout { features, particles, move_labels: options.move_labels };
-        limits::check_particles(sample.len() * (features + 1), options.particles)?;
+        limits::check_particles(counted.len() * (features + 1), options.particles)?;
         if let Average::Resample(kept) = options.average {
             limits::check_network(features, neurons * kept as usize)?;
         }
@@ -97,7 +101,7 @@ impl<T: Real> Trainer<T> {
                 layout,
                 neurons,
             ),
-            store: Store::new(sample.clone().shuffled(options.seed), &start, layout, plan.chunks()),
+            store: Store::new(counted.shuffled(options.seed), &start, layout, plan.chunks())?,
             network: convert(start.network()),
             mean: zero_neurons(features, neurons),
             square: zero_neurons(features, neurons),
@@ -128,6 +132,10 @@ impl<T: Real> Trainer<T> {
     /// The steps that the run is scheduled for.
     pub fn total_steps(&self) -> u32 {
         self.plan.steps
+    }
+
+    pub(super) fn plan(&self) -> Plan {
+        self.plan
     }
 
     /// The run's settings, step count and current cost.
@@ -247,13 +255,13 @@ impl<T: Real> Trainer<T> {
     /// # Errors
     /// If its loss on the unmoved rows is not finite, or is far above that of a constant.
     pub fn finish(&mut self) -> Result<Model> {
-        // A constant scores at most 1, and a few noisy steps end not far above that.
+        // A few noisy steps end not far above the loss of a constant, which is usually about 1.
         const HOPELESS: f64 = 10.0;
         let model = self.model();
         let network = convert::<f64, T>(model.network());
         let mut scratch = Scratch::new(model.features.len(), network.weights.len());
         let mut kernel = scratch.kernel();
-        let (mut loss, mut mass) = (0.0, 0.0);
+        let (mut loss, mut constant_loss, mut mass) = (0.0, 0.0, 0.0);
         // The rows are shuffled, so the first thousand or so are a fair sample.
         for at in 0..self.store.chunks.min(16) {
             let chunk = self.store.chunk(at).1;
@@ -262,7 +270,11 @@ impl<T: Real> Trainer<T> {
             for ((&output, &target), row_mass) in
                 outputs.iter().zip(chunk.targets).zip(chunk.masses)
             {
-                loss += row_mass.to_f64() * model.loss.value_and_slope(output, target).0.to_f64();
+                let weighted = |output| {
+                    row_mass.to_f64() * model.loss.value_and_slope(output, target).0.to_f64()
+                };
+                loss += weighted(output);
+                constant_loss += weighted(T::ZERO);
                 mass += row_mass.to_f64();
             }
         }
@@ -273,7 +285,7 @@ impl<T: Real> Trainer<T> {
             .flatten()
             .chain(&network.weights)
             .all(|it| it.is_finite());
-        if finite && loss <= HOPELESS * mass {
+        if finite && loss <= HOPELESS * constant_loss.max(mass) {
             Ok(model)
         } else {
             Err(Error::Diverged(loss / mass))

@@ -4,7 +4,7 @@ use wasd_core::{Dynamics, Isa, Leeway, Network, Neurons, Real, Tally, Workspace}
 
 use super::plan::Plan;
 use super::store::{Layout, Store};
-use crate::columns::{Column, Columns, Scratch, zero_neurons};
+use crate::columns::{Columns, Scratch, zero_neurons};
 use crate::parallel;
 
 #[derive(Debug)]
@@ -68,37 +68,19 @@ impl<T: Real> Visits<T> {
         let columns = &mut store.columns[batch * plan.shards * shard_columns..]
             [..plan.shards * shard_columns];
 
-        let visit = |worker: &mut Worker<T>,
-                     first: usize,
-                     shards: &mut [Shard<T>],
-                     columns: &mut [Column<T>]| {
-            let mut index = (first * plan.chunks_per_shard) as u32;
-            for (shard, columns) in shards.iter_mut().zip(columns.chunks_mut(shard_columns)) {
-                let kernel = worker.scratch.kernel();
-                let work = &mut Workspace {
-                    kernel,
-                    payoffs: &mut worker.payoffs,
-                    gradient: shard.gradient.view_mut(),
-                };
-                for columns in columns.chunks_mut(layout.columns()) {
-                    shard.tally +=
-                        dynamics.visit(*isa, network, leeway, (index, layout.chunk(columns)), work);
-                    index += 1;
-                }
+        let parts = shards.iter_mut().zip(columns.chunks_mut(shard_columns)).enumerate();
+        parallel::share(workers, parts, |worker, (at, (shard, columns))| {
+            let work = &mut Workspace {
+                kernel: worker.scratch.kernel(),
+                payoffs: &mut worker.payoffs,
+                gradient: shard.gradient.view_mut(),
+            };
+            let first = (at * plan.chunks_per_shard) as u32;
+            for (index, columns) in (first..).zip(columns.chunks_mut(layout.columns())) {
+                shard.tally +=
+                    dynamics.visit(*isa, network, leeway, (index, layout.chunk(columns)), work);
             }
-        };
-        if let [worker] = &mut workers[..] {
-            visit(worker, 0, shards, columns);
-        } else {
-            let each = plan.shards.div_ceil(workers.len());
-            let parts = shards.chunks_mut(each).zip(columns.chunks_mut(each * shard_columns));
-            parallel::map(
-                workers.iter_mut().zip(parts).enumerate(),
-                |(at, (worker, (shards, columns)))| {
-                    visit(worker, at * each, shards, columns);
-                },
-            );
-        }
+        });
 
         let (total, others) = shards.split_at_mut(1);
         let total = &mut total[0];

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use wasd::export;
 
-use crate::{Usage, files};
+use crate::{Usage, console, files};
 
 /// Write a model for firmware or another program
 #[derive(Args)]
@@ -53,6 +53,12 @@ impl Export {
             Format::Onnx => bytes = export::onnx(&model)?,
             Format::Snapshot => model.write_snapshot(&mut bytes)?,
             Format::Json => model.write(&mut bytes)?,
+        }
+        let markers = model.reading(&wasd::table::Format::default()).missing;
+        if self.format != Format::Json && !markers.is_empty() {
+            console::notes([format!(
+                "this format does not know that {markers:?} mark missing readings: filter them out first"
+            )]);
         }
         files::save(&self.out, |file| Ok(file.write_all(&bytes)?))
     }

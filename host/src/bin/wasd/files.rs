@@ -40,7 +40,7 @@ pub fn check_outputs<'a>(
 ) -> Result<()> {
     let mut taken: Vec<PathBuf> =
         inputs.into_iter().filter_map(|input| input.canonicalize().ok()).collect();
-    for output in outputs {
+    for output in outputs.into_iter().filter(|output| output.as_path() != "-") {
         let Some(place) = destination(output).with_context(|| cannot_write(output))? else {
             continue;
         };
@@ -53,27 +53,39 @@ pub fn check_outputs<'a>(
     Ok(())
 }
 
-/// Writes a file atomically: if anything fails, what was there stays.
+/// Writes a file atomically: if anything fails, what was there stays. `-` is standard output.
 pub fn save(path: &Path, write: impl FnOnce(&mut dyn Write) -> wasd::Result<()>) -> Result<()> {
-    let fill = |file: &File| -> Result<()> {
+    save_with(path, |output| write(output).with_context(|| cannot_write(path)))
+}
+
+/// [`save`], for work that has failures of its own to name.
+pub fn save_with(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    if path == "-" {
+        return write(&mut io::stdout().lock());
+    }
+    let failed = || cannot_write(path);
+    let fill = |file: &File| {
         let mut writer = BufWriter::with_capacity(1 << 16, file);
         write(&mut writer)?;
-        Ok(writer.flush()?)
+        writer.flush().with_context(failed)
     };
-    let save = || {
-        let Some(place) = destination(path)? else { return fill(&File::create(path)?) };
-        let draft = draft(&place)?;
-        fill(draft.as_file())?;
-        if let Ok(old) = fs::metadata(&place) {
-            draft.as_file().set_permissions(old.permissions())?;
-            // Without this, a power cut could leave neither the old contents nor the new.
-            if old.len() > 0 {
-                draft.as_file().sync_data()?;
-            }
+    let Some(place) = destination(path).with_context(failed)? else {
+        return fill(&File::create(path).with_context(failed)?);
+    };
+    let draft = draft(&place).with_context(failed)?;
+    fill(draft.as_file())?;
+    replace(&place, draft).with_context(failed)
+}
+
+fn replace(place: &Path, draft: NamedTempFile) -> io::Result<()> {
+    if let Ok(old) = fs::metadata(place) {
+        draft.as_file().set_permissions(old.permissions())?;
+        // Without this, a power cut could leave neither the old contents nor the new.
+        if old.len() > 0 {
+            draft.as_file().sync_data()?;
         }
-        Ok(draft.persist(place).map(drop)?)
-    };
-    save().with_context(|| cannot_write(path))
+    }
+    Ok(draft.persist(place).map(drop)?)
 }
 
 /// Where a path really leads, or `None` for a device or a pipe, which cannot be replaced.

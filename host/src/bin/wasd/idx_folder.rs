@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use wasd::images::{Idx, Images};
+use wasd::images::{Images, read_labels};
 
 use crate::files;
 
@@ -11,12 +11,22 @@ use crate::files;
 pub const TRAIN: &str = "train";
 pub const TEST: &str = "t10k";
 
-pub fn read(folder: &Path, set: &str) -> Result<Images> {
+/// Reads the rows of a set that `choose` picks, given their labels.
+pub fn read(
+    folder: &Path,
+    set: &str,
+    choose: impl FnOnce(&[u8]) -> wasd::Result<Vec<usize>>,
+) -> Result<Images> {
     ensure!(folder.is_dir(), "{} is not a folder", folder.display());
     let (images, labels) = (find(folder, set, "images", 3)?, find(folder, set, "labels", 1)?);
-    let read = |path| files::read(path, |file| Idx::read(file));
-    Images::new(read(&images)?, read(&labels)?)
-        .with_context(|| format!("{} and {}", images.display(), labels.display()))
+    let labels = files::read(&labels, |file| read_labels(file))?;
+    let rows = choose(&labels)?;
+    files::read(&images, |file| Images::read(file, &labels, &rows))
+}
+
+/// Chooses the first `count` rows.
+pub fn first(count: usize) -> impl FnOnce(&[u8]) -> wasd::Result<Vec<usize>> {
+    move |labels| Ok((0..labels.len().min(count)).collect())
 }
 
 /// The files go by a dot as well as by a dash, and torchvision keeps them in `raw`.

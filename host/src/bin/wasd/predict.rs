@@ -13,6 +13,9 @@ pub struct Predict {
     model: PathBuf,
     /// A table with the model's features, in any order; - for standard input
     data: PathBuf,
+    /// Where to write the predictions
+    #[arg(long, value_name = "FILE.csv", default_value = "-")]
+    out: PathBuf,
     /// Copy these input columns in front of the prediction
     #[arg(long, value_name = "A,B")]
     carry: Vec<Names>,
@@ -34,6 +37,7 @@ impl Predict {
         if adversary.is_some() && !self.bounds {
             return Err(Usage("an adversary changes nothing here without --bounds".into()).into());
         }
+        files::check_outputs([&self.model, &self.data], [&self.out])?;
         let model = files::read_model(&self.model)?;
         let mut bounds = None;
         if self.bounds {
@@ -44,10 +48,10 @@ impl Predict {
         }
         let carry: Vec<String> = self.carry.into_iter().flat_map(|names| names.0).collect();
         let predictor = Predictor { model: &model, bounds, carry: &carry };
-        let output = std::io::stdout().lock();
-        console::notes(files::read(&self.data, |input| {
-            predictor.run(input, &self.reading.format(), output)
-        })?);
-        Ok(())
+        files::save_with(&self.out, |output| {
+            let format = self.reading.format();
+            console::notes(files::read(&self.data, |input| predictor.run(input, &format, output))?);
+            Ok(())
+        })
     }
 }

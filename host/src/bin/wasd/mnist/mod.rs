@@ -49,7 +49,7 @@ struct Source {
     #[arg(long, default_value = "auto")]
     #[arg(value_parser = one_of(&[("auto", None), ("cpu", Some(Device::Cpu)), ("cuda", Some(Device::Cuda))]))]
     device: std::option::Option<Device>,
-    /// The floats inside a network's pass; auto takes bf16 where the hardware has it
+    /// The floats inside a network's pass; auto takes bf16 on a GPU, and on a processor that has it
     #[arg(long, default_value = "auto")]
     #[arg(value_parser = one_of(&[("auto", None), ("f32", Some(Precision::F32)), ("bf16", Some(Precision::Bf16))]))]
     precision: std::option::Option<Precision>,
@@ -65,7 +65,8 @@ impl Source {
     }
 
     fn digits(&self, folder: &Path, set: &str, engine: Engine) -> Result<Digits> {
-        let images = idx_folder::read(folder, set)?.first(self.images.unwrap_or(u32::MAX) as usize);
+        let count = self.images.unwrap_or(u32::MAX) as usize;
+        let images = idx_folder::read(folder, set, idx_folder::first(count))?;
         Digits::new(&images, engine)
             .with_context(|| format!("the {set} files in {}", folder.display()))
     }

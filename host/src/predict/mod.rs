@@ -1,7 +1,10 @@
 //! Predictions for a table of any length, as it streams past.
 
+mod census;
+
 use std::io::{Read, Write};
 
+use self::census::Census;
 use crate::table::{Format, Reader, Writer};
 use crate::{Bounds, Model, Result, names};
 
@@ -22,9 +25,9 @@ pub struct Predictor<'a> {
 /// Rows that have been read but not yet written.
 #[derive(Default)]
 struct Block {
-    /// The features of the complete rows.
+    /// The features of the usable rows.
     readings: Vec<f64>,
-    complete: Vec<bool>,
+    usable: Vec<bool>,
     carried: String,
     /// Where each carried cell ends.
     ends: Vec<usize>,
@@ -33,7 +36,7 @@ struct Block {
 impl Predictor<'_> {
     /// Predicts every row, and returns what a user should know, a sentence each.
     ///
-    /// A row that lacks a feature gets an empty prediction. Whenever the input pauses, all rows so
+    /// A row that lacks a feature, or holds a marker such as −9999, gets an empty prediction. Whenever the input pauses, all rows so
     /// far are written.
     ///
     /// # Errors
@@ -54,57 +57,48 @@ impl Predictor<'_> {
         let mut writer = Writer::new(output);
         let own: &[&str] =
             if self.bounds.is_some() { &["prediction", "low", "high"] } else { &["prediction"] };
-        for name in carried.iter().map(|&column| &reader.names()[column]) {
-            writer.text(&if own.contains(&name.as_str()) {
-                format!("input_{name}")
-            } else {
-                name.clone()
-            })?;
+        let header: Vec<&str> =
+            carried.iter().map(|&column| reader.names()[column].as_str()).collect();
+        let taken = [own, &header].concat();
+        for name in header {
+            writer.text(&names::unused(
+                name,
+                "input_",
+                if own.contains(&name) { &taken } else { &[] },
+            ))?;
         }
         own.iter().try_for_each(|name| writer.text(name))?;
         writer.end_row()?;
 
-        let mut block = Block::default();
-        let (mut rows, mut incomplete, mut far_rows, mut far_cells) =
-            (0_u64, 0_u64, 0_u64, vec![0_u64; features.len()]);
-        while reader.advance()? {
-            let complete = reader.append_numbers(&columns, &mut block.readings)?;
-            if complete {
-                let row = &block.readings[block.readings.len() - columns.len()..];
-                let mut far = false;
-                for ((count, feature), &reading) in far_cells.iter_mut().zip(features).zip(row) {
-                    *count += u64::from(feature.is_far(reading));
-                    far |= feature.is_far(reading);
-                }
-                far_rows += u64::from(far);
+        let (mut block, mut census) = (Block::default(), Census::new(features, &format.genuine));
+        let mut take_row = |reader: &mut Reader, block: &mut Block| -> Result<bool> {
+            if !reader.advance()? {
+                return Ok(false);
             }
-            (rows, incomplete) = (rows + 1, incomplete + u64::from(!complete));
-            block.complete.push(complete);
+            let start = block.readings.len();
+            let is_complete = reader.append_numbers(&columns, &mut block.readings)?;
+            let is_usable = census.admit(is_complete.then(|| &block.readings[start..]));
+            if !is_usable {
+                block.readings.truncate(start);
+            }
+            block.usable.push(is_usable);
             for &column in &carried {
                 block.carried += &reader.text(column);
                 block.ends.push(block.carried.len());
             }
-            if reader.is_drained()
-                || block.readings.len() + block.complete.len() + block.carried.len() >= BLOCK
-            {
+            Ok(true)
+        };
+        loop {
+            // The rows before a damaged one are still written.
+            let taken = take_row(&mut reader, &mut block);
+            let size = block.readings.len() + block.usable.len() + block.carried.len();
+            if !matches!(taken, Ok(true)) || reader.is_drained() || size >= BLOCK {
                 self.write(&std::mem::take(&mut block), &mut writer)?;
             }
+            if !taken? {
+                return Ok([reader.notes(), census.notes()].concat());
+            }
         }
-        self.write(&block, &mut writer)?;
-
-        let mut notes = reader.notes();
-        if incomplete > 0 {
-            notes.push(format!(
-                "{incomplete} of {rows} rows lack a feature, and have no prediction"
-            ));
-        }
-        if let Some((1.., name)) = far_cells.into_iter().zip(wanted).max() {
-            let name = names::quote(name);
-            notes.push(format!(
-                "{far_rows} of {rows} rows lie far outside the training range, most often in {name}"
-            ));
-        }
-        Ok(notes)
     }
 
     fn write(&self, block: &Block, writer: &mut Writer<impl Write>) -> Result<()> {
@@ -115,11 +109,11 @@ impl Predictor<'_> {
             .ends
             .iter()
             .scan(0, |start, &end| Some(&block.carried[std::mem::replace(start, end)..end]));
-        for &complete in &block.complete {
+        for &is_usable in &block.usable {
             cells.by_ref().take(self.carry.len()).try_for_each(|cell| writer.text(cell))?;
-            writer.number(complete.then(|| predictions.next()).flatten().unwrap_or(f64::NAN))?;
+            writer.number(is_usable.then(|| predictions.next()).flatten().unwrap_or(f64::NAN))?;
             if let Some(ranges) = &mut ranges {
-                let range = complete.then(|| ranges.next()).flatten().unwrap_or([f64::NAN; 2]);
+                let range = is_usable.then(|| ranges.next()).flatten().unwrap_or([f64::NAN; 2]);
                 range.into_iter().try_for_each(|end| writer.number(end))?;
             }
             writer.end_row()?;

@@ -1,39 +1,20 @@
 //! A table's data rows, one at a time.
 
+mod decimal;
+mod remarks;
+
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::{Chain, Cursor, Read};
 
-use super::cell::{Cell, clean, is_blank, unit};
+use self::remarks::PassedOver;
+use super::cell::{Cell, clean, unit};
 use super::layout::{DELIMITERS, Layout};
 use super::records::{Record, Records};
 use super::sample::sample;
 use super::source;
 use super::{Decimal, Format};
 use crate::{Dataset, Error, Result, limits, names};
-
-/// The rows searched for a number that settles the decimal mark.
-const LOOKAHEAD_ROWS: usize = 10_000;
-
-/// What a spreadsheet's last lines start with.
-const SUMMARIES: [&str; 16] = [
-    "total",
-    "totals",
-    "grand total",
-    "sum",
-    "mean",
-    "average",
-    "avg",
-    "median",
-    "min",
-    "max",
-    "count",
-    "sd",
-    "std",
-    "stdev",
-    "std dev",
-    "standard deviation",
-];
 
 type Text<'a> = Chain<Cursor<Vec<u8>>, Box<dyn Read + 'a>>;
 
@@ -51,8 +32,9 @@ pub struct Reader<'a> {
     /// A note on the first cell whose mark was taken to separate thousands.
     thousands: Option<String>,
     rows: u64,
-    /// How many lines of text were passed over, and the first.
-    remarks: (usize, u64),
+    passed_over: PassedOver,
+    /// Rows of empty cells, which are worth a note only if more data follows.
+    empty_since_data: PassedOver,
     sheet: Option<String>,
 }
 
@@ -98,7 +80,8 @@ impl<'a> Reader<'a> {
             layout,
             thousands: None,
             rows: 0,
-            remarks: (0, 0),
+            passed_over: PassedOver::default(),
+            empty_since_data: PassedOver::default(),
             sheet,
         })
     }
@@ -130,10 +113,25 @@ impl<'a> Reader<'a> {
                 std::mem::replace(&mut previous, self.record.line) + 1 == self.record.line;
             if (is_one_line && self.is_all_numerals()) || self.is_data()? {
                 self.rows += 1;
+                self.passed_over.add(std::mem::take(&mut self.empty_since_data));
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    /// [`advance`](Self::advance), for a caller that keeps `kept` cells of every row in memory.
+    #[inline]
+    pub(crate) fn advance_within_limits(&mut self, kept: usize) -> Result<bool> {
+        let found = self.advance()?;
+        let most_rows = limits::ROWS.min(limits::CELLS / kept.max(1)) as u64;
+        if self.rows > most_rows || self.records.bytes() > limits::TEXT_BYTES {
+            let gibibytes = limits::TEXT_BYTES >> 30;
+            return Err(Error::Data(format!(
+                "a table this wide may have {most_rows} rows, in at most {gibibytes} GiB of text"
+            )));
+        }
+        Ok(found)
     }
 
     /// Whether the next [`advance`](Self::advance) must wait for more input.
@@ -167,7 +165,8 @@ impl<'a> Reader<'a> {
     pub fn append_numbers(&mut self, columns: &[usize], numbers: &mut Vec<f64>) -> Result<bool> {
         let start = numbers.len();
         for &column in columns {
-            numbers.extend(self.number(column)?);
+            let number = self.number(column).inspect_err(|_| numbers.truncate(start))?;
+            numbers.extend(number);
         }
         let is_complete = numbers.len() == start + columns.len();
         if !is_complete {
@@ -184,22 +183,13 @@ impl<'a> Reader<'a> {
             .map(|sheet| format!("read the sheet {}", names::quote(sheet)))
             .collect();
         notes.extend(self.thousands.clone());
-        match self.remarks {
-            (0, _) => {}
-            (1, line) => notes.push(format!("passed over line {line}, which is not data")),
-            (count, line) => notes
-                .push(format!("passed over {count} lines that are not data, from line {line} on")),
-        }
+        notes.extend(self.passed_over.note());
         notes
     }
 
     /// Whether the header is there but leaves this column without a name.
     pub(super) fn is_unnamed(&self, column: usize) -> bool {
         self.layout.header.as_ref().is_some_and(|header| header[column].is_empty())
-    }
-
-    pub(super) fn bytes(&self) -> u64 {
-        self.records.bytes()
     }
 
     /// A cell with the file's decimal mark and markers applied: never `Either`.
@@ -253,145 +243,6 @@ impl<'a> Reader<'a> {
     fn at_cell(&self, column: usize, problem: &str) -> Error {
         let (name, text) = (names::quote(&self.names[column]), names::quote(&self.text(column)));
         Error::Data(format!("line {}, column {name}: {text} {problem}", self.record.line))
-    }
-
-    /// Reads a cell such as `1,234` by the file's decimal mark.
-    fn settle(&mut self, column: usize, point: f64, comma: f64) -> Result<f64> {
-        let has_point = self.record.cells[column].contains(&b'.');
-        if self.decimal.is_none() {
-            self.decimal =
-                self.find_decimal(has_point)?.or(point.is_nan().then_some(Decimal::Comma));
-        }
-        let Some(decimal) = self.decimal else {
-            return Err(self.at_cell(
-                column,
-                &format!(
-                    "is {point} with --decimal point and {comma} with --decimal comma: give one"
-                ),
-            ));
-        };
-        let number = if decimal == Decimal::Point { point } else { comma };
-        if has_point == (decimal == Decimal::Comma) && self.thousands.is_none() {
-            self.thousands = Some(
-                self.at_cell(column, &format!("was read as {number}; --decimal can change that"))
-                    .to_string(),
-            );
-        }
-        Ok(number)
-    }
-
-    /// The decimal mark that the file's other numbers show, for a cell with a point or a comma.
-    #[cold]
-    fn find_decimal(&mut self, has_point: bool) -> Result<Option<Decimal>> {
-        let (mut evidence, delimiter) = (self.layout.evidence, self.layout.delimiter);
-        // Between commas, a point is a decimal mark unless something casts doubt on it.
-        if has_point && delimiter == b',' {
-            return Ok((evidence.is_empty() || evidence.verdict() == Some(Decimal::Point))
-                .then_some(Decimal::Point));
-        }
-        for distance in 0..LOOKAHEAD_ROWS {
-            if evidence.verdict().is_some() {
-                break;
-            }
-            let Some(record) = self.records.peek(distance)? else { break };
-            record.cells.iter().for_each(|text| evidence.add(Cell::parse(text), text));
-        }
-        Ok(evidence
-            .verdict()
-            .or((has_point && delimiter != b';' && evidence.is_empty()).then_some(Decimal::Point)))
-    }
-
-    /// A quick way to know most data rows.
-    #[inline]
-    fn is_all_numerals(&self) -> bool {
-        let cells = &self.record.cells;
-        let is_numeral =
-            |cell: &[u8]| matches!(cell, [b'0'..=b'9'] | [b'0'..=b'9' | b'-', .., b'0'..=b'9']);
-        (self.needed..=self.names.len()).contains(&cells.len()) && cells.iter().all(is_numeral)
-    }
-
-    /// Tells a data row from a blank one and from a remark.
-    fn is_data(&mut self) -> Result<bool> {
-        let cells = &self.record.cells;
-        if cells.iter().all(is_blank) {
-            // In a table of one column, `""` is how a missing value is written.
-            return Ok(self.names.len() == 1 && cells.as_slice().is_empty() && cells.len() == 1);
-        }
-        if let Some(column) = cells.iter().position(|cell| self.swallows_rows(cell)) {
-            let swallowed = cells[column].iter().map(|&byte| u64::from(byte == b'\n')).sum();
-            let (line, name) = (
-                self.record.line.saturating_sub(swallowed),
-                names::quote(self.names.get(column).map_or("", |name| name)),
-            );
-            return Err(Error::Data(format!(
-                "near line {line}, column {name}: a quote is left open, and takes in the rows after it"
-            )));
-        }
-        if self.is_remark() || self.is_summary()? {
-            self.remarks = (
-                self.remarks.0 + 1,
-                if self.remarks.0 == 0 { self.record.line } else { self.remarks.1 },
-            );
-            return Ok(false);
-        }
-        let cells = &self.record.cells;
-        let overflows = !cells.iter().skip(self.names.len()).all(is_blank);
-        if self.sheet.is_none() && (overflows || cells.len() < self.needed) {
-            let (line, found, wanted) = (self.record.line, cells.len(), self.needed);
-            let cause = if overflows {
-                "Does a cell hold the separator?"
-            } else {
-                "Is the file cut short, or a quote left open?"
-            };
-            return Err(Error::Data(format!(
-                "line {line} has {found} cells, but the table has {wanted} columns. {cause}"
-            )));
-        }
-        Ok(true)
-    }
-
-    /// Whether a quoted cell runs on over lines that look like rows of the table.
-    fn swallows_rows(&self, cell: &[u8]) -> bool {
-        let is_row = |line: &[u8]| {
-            let mut cells = line.split(|&byte| byte == self.layout.delimiter);
-            cells.clone().count() >= self.needed && cells.any(|cell| Cell::parse(cell).is_number())
-        };
-        cell.split(|byte| matches!(byte, b'\n' | b'\r')).skip(1).any(is_row)
-    }
-
-    /// Whether the row is a comment, a repeated header, a line of units or a footnote.
-    fn is_remark(&self) -> bool {
-        let (cells, header) =
-            (&self.record.cells, self.layout.header.as_deref().unwrap_or_default());
-        let is_word = |cell: &[u8]| Cell::parse(cell) == Cell::Text;
-        let is_numeric = |cell: &[u8]| {
-            clean(cell).starts_with(|c: char| c.is_ascii_digit()) || Cell::parse(cell).is_number()
-        };
-        let is_prose = || cells.iter().any(is_word) && !cells.iter().any(is_numeric);
-        let is_unit = |cell: &[u8]| is_word(cell) || is_blank(cell) || clean(cell) == "-";
-        let is_units = self.rows == 0
-            && !header.is_empty()
-            && cells.iter().all(is_unit)
-            && cells.iter().skip(1).any(is_word);
-        let is_comment = cells[0].starts_with(b"# ") && (is_prose() || cells.len() != self.needed);
-        let repeats_header =
-            !header.is_empty() && header.iter().zip(cells).all(|(name, cell)| *name == clean(cell));
-        repeats_header || is_units || is_comment || (cells.len() < self.needed && is_prose())
-    }
-
-    /// Whether the row is a total or a mean, with nothing but more of those after it.
-    fn is_summary(&mut self) -> Result<bool> {
-        let sums_up = |record: &Record| {
-            let label = record.cells.iter().find(|cell| !is_blank(cell)).map(clean);
-            label.is_none_or(|label| {
-                SUMMARIES.iter().any(|word| word.eq_ignore_ascii_case(label.trim_end_matches(':')))
-            })
-        };
-        let mut at_the_end = sums_up(&self.record);
-        for distance in 0..SUMMARIES.len() {
-            at_the_end = at_the_end && self.records.peek(distance)?.is_none_or(sums_up);
-        }
-        Ok(at_the_end)
     }
 }
 
