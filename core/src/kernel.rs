@@ -235,15 +235,16 @@ impl Group {
 #[inline(always)]
 fn add_dot_products<T: Real, L: Lanes<T>, const B: usize>(
     lanes: L,
-    lefts: &[[T; B]],
+    mut lefts: &[[T; B]],
     rights: &[[T; B]],
-    totals: &mut [T],
+    mut totals: &mut [T],
 ) {
-    let tiled = if L::WIDTH == TILE { lefts.len() - lefts.len() % TILE } else { 0 };
-    let ((tiles, lefts), (tile_totals, totals)) =
-        (lefts.split_at(tiled), totals.split_at_mut(tiled * rights.len()));
-    for (at, tile) in tiles.as_chunks().0.iter().enumerate() {
-        add_tile(lanes, tile, rights, &mut tile_totals[at * TILE * rights.len()..]);
+    while L::WIDTH == TILE
+        && let Some((tile, rest)) = lefts.split_first_chunk()
+    {
+        let (tile_totals, later) = totals.split_at_mut(TILE * rights.len());
+        add_tile(lanes, tile, rights, tile_totals);
+        (lefts, totals) = (rest, later);
     }
 
     // Products wait here until there is one for each lane, and are then summed together.

@@ -252,9 +252,7 @@ impl<
         };
         let network = Network { weights: &self.weights[..], neurons: self.neurons.view() };
         let mut tally = Tally::default();
-        let taken = if method == Method::Paper { 0..batches } else { next..next + 1 };
-        let share = T::count(taken.len() as u32) / T::count(batches as u32);
-        for batch in taken {
+        for batch in if method == Method::Paper { 0..batches } else { next..next + 1 } {
             let [features, targets, masses, moves, label_moves, weights] = self.rows.batch(batch);
             let label_moves = if game.move_labels { label_moves } else { &mut [] };
             let chunk = Chunk {
@@ -274,7 +272,8 @@ impl<
             square: self.square.view_mut(),
         };
         // Dividing by a batch's own mass would cancel its rows' weights.
-        let sizes = (share * self.mass.max(tally.mass), T::count(self.len));
+        let steps_a_pass = if method == Method::Paper { 1 } else { batches as u32 };
+        let sizes = (self.mass.max(tally.mass) / T::count(steps_a_pass), T::count(self.len));
         self.dynamics.descend(isa, network, optimiser, tally, sizes);
         tally
     }

@@ -82,12 +82,11 @@ impl<T: Real, L: Lanes<T>> Visit<'_, T, L> {
         let (mut drawn_labels, mut outcome) =
             (zeros, Outcome { loss: zeros, loss_slope: zeros, distance: zeros });
         for pass in 0..lessons.end {
-            // The learner's own pass needs no slopes in the inputs, so their columns are free.
-            let drawn_moves = &mut *work.kernel.input_slopes;
+            // The learner's own pass needs no `input_slopes`, so they hold the moves that it draws.
             if pass == ascents && moving {
-                self.draw(chunk, drawn_moves, &mut drawn_labels, random);
+                self.draw(chunk, work.kernel.input_slopes, &mut drawn_labels, random);
             } else if pass == ascents {
-                drawn_moves.fill(zeros);
+                work.kernel.input_slopes.fill(zeros);
             }
             let turn = pass.checked_rem(particles).filter(|_| pass < ascents);
             let particle = turn.and_then(|turn| chunk.particle(turn));
@@ -95,7 +94,7 @@ impl<T: Real, L: Lanes<T>> Visit<'_, T, L> {
                 Some(particle) => {
                     (&*particle.moves, particle.label_moves.as_deref().unwrap_or(&zeros))
                 }
-                None => (&*drawn_moves, &drawn_labels),
+                None => (&*work.kernel.input_slopes, &drawn_labels),
             };
             self.place(features, moves, label_moves, work.kernel.inputs, &mut outcome.distance);
             work.kernel.forward(self.lanes, game.activation, self.network, &mut outcome.loss);
