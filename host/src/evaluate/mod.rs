@@ -35,6 +35,16 @@ pub enum Effort {
     Thorough,
 }
 
+impl Effort {
+    /// A search ends once it can hope to gain no more than this share.
+    fn tolerance(self) -> f64 {
+        match self {
+            Self::Quick => 1e-4,
+            Self::Thorough => 1e-7,
+        }
+    }
+}
+
 /// A model's errors over some rows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Errors {

@@ -62,7 +62,7 @@ impl Priced<'_> {
             let known: Vec<_> = [&within].into_iter().chain(&beyond).collect();
             let response = self.respond(cost, round, starts, &known);
             let gain = response.loss - within.loss - cost * (response.distance - within.distance);
-            let settled = beyond.is_some() && gain < 1e-7 * within.loss;
+            let settled = beyond.is_some() && gain < self.effort.tolerance() * within.loss;
             if response.distance <= budget {
                 within = response;
             } else {
@@ -95,6 +95,7 @@ impl Priced<'_> {
             cost: (cost / boost) as f32,
             furthest: if self.model.activation == Activation::Sigmoid { 1e6 } else { FURTHEST },
             steps: if self.effort == Effort::Quick { 10 } else { 24 },
+            tolerance: self.effort.tolerance() as f32,
         };
         let moves = for_chunks(self.model, self.sample, round, |chunk, probe| {
             let known: Vec<&[Lane]> =
@@ -153,6 +154,7 @@ struct Search {
     cost: f32,
     furthest: f32,
     steps: usize,
+    tolerance: f32,
 }
 
 impl Search {
@@ -213,6 +215,13 @@ impl Search {
             }
             take_better(&top.scores, &payoffs, &mut gradients, probe.slopes());
             top.offer(&payoffs, &trial);
+            let lengths = squared_lengths(&gradients);
+            let hope: f32 = (0..probe.rows.len())
+                .map(|lane| strides[lane].max(0.5 / self.cost) * lengths[lane])
+                .sum();
+            if hope < self.tolerance * top.scores[..probe.rows.len()].iter().sum::<f32>() {
+                break;
+            }
             for ((trial, moves), gradients) in trial.iter_mut().zip(&top.moves).zip(&gradients) {
                 *trial = each(|lane| {
                     (moves[lane] + strides[lane] * gradients[lane])
