@@ -420,3 +420,44 @@ fn a_cap_on_memory_gets_a_message() {
     let said = String::from_utf8(output.stderr).unwrap();
     assert!(output.status.code() == Some(1) && said.contains("not enough memory"), "{said}");
 }
+
+/// Long files are read in pieces, side by side.
+#[test]
+fn a_long_file_reads_the_same_whatever_the_threads() {
+    let folder = Folder::empty();
+    let events = [
+        "09:00,7,,3",
+        "",
+        ",,,",
+        "# a remark",
+        "when,a,b,y",
+        "Total,1,2,3",
+        "09:00,1.234,2,3",
+        "09:00,\"1,234\",2,3",
+        "\"two\nlines\",1,2,3",
+        "09:00,1O,2,3",
+        "09:00,1,2",
+        "09:00,1e200,2,3",
+    ];
+    for (case, event) in events.into_iter().enumerate() {
+        let line = |row: usize| match row {
+            0 => "when,a,b,y".to_owned(),
+            _ if row == 40_000 + 3001 * case => event.to_owned(),
+            _ => format!("\"09:00\",{}.5,{},{}", row * 7 % 101, row % 13, row * 3 % 17),
+        };
+        folder.write(
+            "long.csv",
+            (0..90_000).map(line).collect::<Vec<_>>().join(["\n", "\r\n"][case % 2]),
+        );
+        let [one, several] = [1, 3].map(|threads| {
+            let fit =
+                format!("fit long.csv --target y --linear --no-report --out - --threads {threads}");
+            folder.command(&*WASD, &fit).output().unwrap()
+        });
+        assert_eq!(one, several, "{event}");
+        assert!(
+            one.status.success() || String::from_utf8(one.stderr).unwrap().contains("line "),
+            "{event}"
+        );
+    }
+}

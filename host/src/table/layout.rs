@@ -9,7 +9,7 @@ use crate::{Result, names};
 /// In order of preference, when two fit equally well.
 pub(super) const DELIMITERS: &[u8] = b"\t;|, ";
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Layout {
     pub delimiter: u8,
     /// The header's cells, if there is one.

@@ -1,9 +1,9 @@
-//! Gathering a whole table into a data set.
+//! From a whole table to a data set.
 
 use std::io::Read;
 
-use super::cell::Cell;
 use super::classes::{Classes, Labelled, Spelling};
+use super::gather::gather;
 use super::roles::{self, Gathered};
 use super::{Format, Reader, markers};
 use crate::{Dataset, Error, Model, Result, Series, names};
@@ -128,47 +128,6 @@ fn load_with(
     let mut data = Dataset::new(features, target, columns.pop())?;
     (data.origins, data.missing) = (origins, format.missing.clone());
     Ok(Loaded { data, notes })
-}
-
-fn gather(
-    reader: &mut Reader,
-    positions: &[usize],
-    mut classes: Option<&mut Classes>,
-) -> Result<Vec<Gathered>> {
-    let start = |&at: &usize| Gathered::new(reader.names()[at].clone(), reader.is_unnamed(at));
-    let mut columns: Vec<Gathered> = positions.iter().map(start).collect();
-    let mut rows = 0;
-    while reader.advance_within_limits(positions.len())? {
-        let mut cells = columns.iter_mut().zip(positions);
-        if let Some(classes) = &mut classes
-            && let Some((column, &at)) = cells.next()
-        {
-            classes
-                .index(&reader.text(at))?
-                .into_iter()
-                .try_for_each(|class| column.push(rows, class as f64))?;
-        }
-        for (column, &at) in cells {
-            match reader.cell(at)? {
-                Cell::Number(number) if number.abs() <= Dataset::LARGEST => {
-                    column.push(rows, number)?;
-                }
-                Cell::Missing => {}
-                cell => column
-                    .reject((cell == Cell::Text).then(|| reader.text(at)).as_deref(), || {
-                        reader.not_a_number(at)
-                    }),
-            }
-        }
-        rows += 1;
-    }
-    if rows == 0 {
-        return Err(Error::Data("there are no data rows".into()));
-    }
-    for column in &mut columns {
-        column.finish(rows);
-    }
-    Ok(columns)
 }
 
 /// Returns the kept rows' indices, if any row had to go.

@@ -6,6 +6,8 @@
 
 mod cell;
 mod classes;
+mod feed;
+mod gather;
 mod layout;
 mod load;
 pub(crate) mod markers;

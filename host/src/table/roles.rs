@@ -39,13 +39,36 @@ impl Gathered {
 
     #[inline]
     pub fn push(&mut self, row: usize, number: f64) -> Result<()> {
-        let room = self.values.try_reserve(row + 1 - self.values.len());
+        self.make_room(row, 1)?;
+        self.values.push(number);
+        self.numbers += 1;
+        Ok(())
+    }
+
+    /// Adds the same column's cells from `row` on.
+    pub fn append(&mut self, row: usize, later: Self) -> Result<()> {
+        if later.numbers > 0 {
+            self.make_room(row, later.values.len())?;
+            self.values.extend(later.values);
+        }
+        if self.texts == 0 {
+            self.unit = later.unit;
+        } else if later.texts > 0 && later.unit != self.unit {
+            self.unit = None;
+        }
+        (self.numbers, self.texts) = (self.numbers + later.numbers, self.texts + later.texts);
+        self.first_fault = self.first_fault.take().or(later.first_fault);
+        Ok(())
+    }
+
+    /// Fills the gap up to `row`, and reserves `count` places after it.
+    #[inline]
+    fn make_room(&mut self, row: usize, count: usize) -> Result<()> {
+        let room = self.values.try_reserve(row + count - self.values.len());
         room.map_err(|_| Error::Memory("this table"))?;
         if self.values.len() < row {
             self.values.resize(row, f64::NAN);
         }
-        self.values.push(number);
-        self.numbers += 1;
         Ok(())
     }
 

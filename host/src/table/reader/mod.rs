@@ -1,6 +1,7 @@
 //! A table's data rows, one at a time.
 
 mod decimal;
+mod pieces;
 mod remarks;
 
 use std::borrow::Cow;
@@ -36,6 +37,8 @@ pub struct Reader<'a> {
     /// Rows of empty cells, which are worth a note only if more data follows.
     empty_since_data: PassedOver,
     sheet: Option<String>,
+    /// The byte up to which no pieces are handed to other threads.
+    in_turn_until: u64,
 }
 
 impl<'a> Reader<'a> {
@@ -83,6 +86,7 @@ impl<'a> Reader<'a> {
             passed_over: PassedOver::default(),
             empty_since_data: PassedOver::default(),
             sheet,
+            in_turn_until: pieces::PIECE as u64,
         })
     }
 
@@ -112,12 +116,16 @@ impl<'a> Reader<'a> {
             let is_one_line =
                 std::mem::replace(&mut previous, self.record.line) + 1 == self.record.line;
             if (is_one_line && self.is_all_numerals()) || self.is_data()? {
-                self.rows += 1;
-                self.passed_over.add(std::mem::take(&mut self.empty_since_data));
+                self.count_rows(1);
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    fn count_rows(&mut self, rows: u64) {
+        self.rows += rows;
+        self.passed_over.add(std::mem::take(&mut self.empty_since_data));
     }
 
     /// [`advance`](Self::advance), for a caller that keeps `kept` cells of every row in memory.
