@@ -10,8 +10,15 @@ import { answer } from "./worker-calls.js";
  * @param {(bytes: Uint8Array, choice: Choice, progress: Progress) => R} work
  * @returns {(bytes: Uint8Array, choice: Choice) => R}
  */
-const withProgress = (work) => (bytes, choice) =>
-  work(bytes, choice, (done, expected) => postMessage({ share: done / expected }));
+const withProgress = (work) => (bytes, choice) => {
+  let told = performance.now();
+  return work(bytes, choice, (done, expected) => {
+    // Each repaint takes time from training, on a device with few cores.
+    if (performance.now() - told < 200) return;
+    told = performance.now();
+    postMessage({ share: done / expected });
+  });
+};
 
 const functions = { columns, inspect, cHeader, fit: withProgress(fit), compare: withProgress(compare) };
 

@@ -51,10 +51,12 @@ export class OwnFile {
     element("cancel", HTMLElement).onclick = () => this.#task(async () => {});
     element("save-model", HTMLElement).onclick = () => download("model.json", this.#model);
     element("save-header", HTMLElement).onclick = () =>
-      this.#worker().call("cHeader", this.#model).then(
-        (header) => download("model.h", header),
-        (error) => show("file-fault", messageOf(error)),
-      );
+      this.#worker()
+        .call("cHeader", this.#model)
+        .then(
+          (header) => download("model.h", header),
+          (error) => show("file-fault", messageOf(error)),
+        );
   }
 
   /** The second worker compares models while the first trains the one to keep. */

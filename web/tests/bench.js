@@ -51,7 +51,7 @@ for (const rows of [1000, 100_000]) {
     return `${isa} ${(native / 1e3).toFixed(2)} s (${(web / native).toFixed(1)}x, ${(alone / native).toFixed(1)}x)`;
   });
   const [inPage, thread] = [web, alone].map((time) => (time / 1e3).toFixed(2));
-console.log(`${rows} rows: the page ${inPage} s, one thread ${thread} s; native ${ratios.join(", ")}`);
+  console.log(`${rows} rows: the page ${inPage} s, one thread ${thread} s; native ${ratios.join(", ")}`);
 }
 await close();
 rmSync(folder, { recursive: true });

@@ -240,14 +240,20 @@ onPage(
       const before = [...predictions];
       game.predict(new Float64Array(1e6));
       const misspelt = { seed: 1, nuerons: 3 };
-      const mistakes = [() => new Game(x, x, { neurons: 0 }), () => new Game(x, x, misspelt), () => game.step(-1)];
-      const refusal = mistakes.map((mistake) => {
-        try {
-          return mistake();
-        } catch (error) {
-          return String(error);
-        }
-      }).join();
+      const mistakes = [
+        () => new Game(x, x, { neurons: 0 }),
+        () => new Game(x, x, misspelt),
+        () => game.step(-1),
+      ];
+      const refusal = mistakes
+        .map((mistake) => {
+          try {
+            return mistake();
+          } catch (error) {
+            return String(error);
+          }
+        })
+        .join();
       return {
         before,
         later: [...predictions],
