@@ -225,3 +225,18 @@ fn a_solvers_rows_count_by_their_weights_across_batches() {
     (0..3000).for_each(|_| _ = solver.step());
     assert!((solver.predict(&[0.0]) - 0.75).abs() < 0.02, "{}", solver.predict(&[0.0]));
 }
+
+#[test]
+fn a_snapshot_with_a_right_checksum_and_impossible_rows_is_refused() {
+    let mut learner = started(&config());
+    feed(&mut learner, &mut GasSensor::new(1), 40, 0.0);
+    // From the end: the checksum, the last row's two weights, its ten moves, and its mass.
+    for (words_from_the_end, number) in [(2, 0.0), (2, 1.0), (3, -0.5), (14, -1.0), (15, 1e20)] {
+        let mut bytes = snapshot(&learner);
+        let at = bytes.len() - 4 * words_from_the_end;
+        bytes[at..at + 4].copy_from_slice(&f32::to_le_bytes(number));
+        let (body, checksum) = bytes.split_last_chunk_mut().unwrap();
+        *checksum = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(body).to_le_bytes();
+        assert_eq!(learner.restore(&bytes), Err(SnapshotError::Invalid), "{words_from_the_end}");
+    }
+}

@@ -106,3 +106,16 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_model_whose_weights_do_not_sum_to_one_makes_a_snapshot_of_the_same_function() {
+    let mut file: serde_json::Value = serde_json::from_slice(MODEL).unwrap();
+    file["neurons"][0]["weight"] = 3.into();
+    let (model, mut bytes) = (Model::read(file.to_string().as_bytes()).unwrap(), Vec::new());
+    model.write_snapshot(&mut bytes).unwrap();
+    let row = vec![1.0; model.features().len()];
+    assert!(
+        (Model::read(&bytes[..]).unwrap().predict(&row)[0] / model.predict(&row)[0] - 1.0).abs()
+            < 1e-5
+    );
+}

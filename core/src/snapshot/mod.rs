@@ -9,7 +9,7 @@ mod head;
 use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
 pub use head::{Head, Shape};
 
-use crate::{Leeway, Network, Scale, Tolerance};
+use crate::{LARGEST_VALUE, Leeway, Network, Scale, Tolerance};
 
 /// What every snapshot starts with.
 pub const MAGIC: &[u8; 8] = b"WASDSNAP";
@@ -151,14 +151,31 @@ impl<'a> Snapshot<'a> {
         words(self.numbers).map(f32::from_bits)
     }
 
+    /// Whether its numbers are ones that a learner can go on from.
     fn is_valid(&self) -> bool {
-        let Shape { features, neurons, .. } = self.head.shape;
-        let (weights, parameters) = (neurons as usize, neurons as usize * (features as usize + 2));
-        let squares = weights + 2 * parameters..weights + 3 * parameters;
-        let fits = |(at, number): (usize, f32)| {
-            number.abs() <= 1e31 && (number >= 0.0 || (at >= weights && !squares.contains(&at)))
+        let Shape { features, neurons, particles, rows } = self.head.shape;
+        let [features, neurons, particles] = [features, neurons, particles].map(|it| it as usize);
+        let (parameters, numbers) = (neurons * (features + 2), &mut self.numbers());
+        // The sum of the next numbers, if they all lie between two ends.
+        let mut next = |count: usize, least: f32, most: f32| {
+            numbers
+                .take(count)
+                .try_fold(0.0, |sum, it| (least <= it && it <= most).then_some(sum + it))
         };
-        self.columns().count() == self.columns.len() && self.numbers().enumerate().all(fits)
+        let is_whole = |weights: f32| ((weights - 1.0).abs() < 0.01).then_some(());
+        let reading = if self.head.warm_up > 0 { 1e15 } else { LARGEST_VALUE as f32 };
+        let mut check = || {
+            is_whole(next(neurons, 0.0, 1.01)?)?;
+            next(2 * parameters, -1e16, 1e16)?;
+            next(parameters, 0.0, 1e31)?;
+            (0..rows).try_for_each(|_| {
+                next(features + 1, -reading, reading)?;
+                next(1, 1.0, 1.0)?;
+                next(particles * (features + 1), -1e6, 1e6)?;
+                is_whole(next(particles, 0.0, 1.01)?)
+            })
+        };
+        self.columns().count() == self.columns.len() && check().is_some()
     }
 }
 

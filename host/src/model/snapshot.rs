@@ -101,7 +101,16 @@ impl Model {
             horizon: u32::MAX,
             warm_up: 0,
         };
-        let network = convert::<f64, f32>(self.network());
+        // A learner's weights sum to 1, which those of a model from elsewhere need not.
+        let mut network = self.network.clone();
+        let total: f64 = network.weights.iter().sum();
+        if (total - 1.0).abs() > 1e-4 {
+            let even = 1.0 / network.weights.len() as f64;
+            for (weight, a) in network.weights.iter_mut().zip(&mut network.neurons.a) {
+                (*weight, *a) = (even, *a * *weight / even);
+            }
+        }
+        let network = convert::<f64, f32>(network.view());
         Ok(snapshot::write(
             &head,
             columns.into_iter(),
