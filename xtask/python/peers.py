@@ -3,7 +3,6 @@
 Under a cost this is WRM (Sinha, Namkoong and Duchi), and in a ball PGD training (Madry et al.).
 """
 
-import json
 import math
 import time
 from pathlib import Path
@@ -14,23 +13,20 @@ import jax.numpy as jnp
 import numpy as np
 import torch
 
-from tables import Array, Table
+from tables import Array, Standardised, Table
 
 NEURONS, BATCH, MOST_STEPS = 50, 64, 8000
 RATE, OUTPUT_SCALE = 0.03, 0.3
 
 
-class Peer:
-    """The standardised rows, their batches and the starting network, which all peers share."""
+class Peer(Standardised):
+    """The batches and the starting network, which all peers share."""
 
     def __init__(self, table: Table, kind: str, budget: float) -> None:
-        values, random = table.values(), np.random.default_rng(0)
-        self.boxed, self.budget = kind == "ball", budget
-        self.columns = list(zip(table.names, values.mean(0), values.std(0), strict=True))
-        standard = ((values - values.mean(0)) / values.std(0)).astype(np.float32)
-        self.x, self.y = standard[:, :-1], standard[:, -1]
+        super().__init__(table)
+        self.boxed, self.budget, random = kind == "ball", budget, np.random.default_rng(0)
         epochs = [
-            random.permutation(len(values)) for _ in range(1 + MOST_STEPS * BATCH // len(values))
+            random.permutation(len(self.y)) for _ in range(1 + MOST_STEPS * BATCH // len(self.y))
         ]
         self.batches = np.concatenate(epochs)[: MOST_STEPS * BATCH].reshape(MOST_STEPS, BATCH)
         width = self.x.shape[1]
@@ -45,19 +41,7 @@ class Peer:
         begun = time.perf_counter()
         slopes, biases, outputs = self.train(steps, ascents)
         seconds = time.perf_counter() - begun
-        columns = [
-            {"name": name, "mean": mean, "scale": scale} for name, mean, scale in self.columns
-        ]
-        neurons = [
-            {"weight": OUTPUT_SCALE, "a": float(a), "b": b.tolist(), "bias": float(bias)}
-            for a, b, bias in zip(outputs, slopes.T, biases, strict=True)
-        ]
-        model = {"format": "wasd-model", "version": 1, "activation": "sigmoid", "loss": "squared"}
-        out.write_text(
-            json.dumps(
-                model | {"features": columns[:-1], "target": columns[-1], "neurons": neurons}
-            )
-        )
+        self.save(out, "sigmoid", [slopes, biases, OUTPUT_SCALE * outputs])
         return seconds
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
@@ -39,8 +40,32 @@ class Table:
         return [list(range(fold, len(self.values()), 10)) for fold in range(10)]
 
 
+class Standardised:
+    """A table's rows as another tool trains on them."""
+
+    def __init__(self, table: Table) -> None:
+        values = table.values()
+        self.columns = [
+            {"name": name, "mean": mean, "scale": scale}
+            for name, mean, scale in zip(table.names, values.mean(0), values.std(0), strict=True)
+        ]
+        standard = ((values - values.mean(0)) / values.std(0)).astype(np.float32)
+        self.x, self.y = standard[:, :-1], standard[:, -1]
+
+    def save(self, out: Path, activation: str, network: list[Array]) -> None:
+        """Write slopes, biases and output weights as a model file, for wasd to score."""
+        slopes, biases, outputs = network
+        neurons = [
+            {"weight": 1, "a": float(a), "b": b.tolist(), "bias": float(bias)}
+            for a, b, bias in zip(outputs, slopes.T, biases, strict=True)
+        ]
+        model = {"format": "wasd-model", "version": 1, "activation": activation, "loss": "squared"}
+        parts = {"features": self.columns[:-1], "target": self.columns[-1], "neurons": neurons}
+        out.write_text(json.dumps(model | parts))
+
+
 def write(path: Path, names: list[str], values: Array) -> Table:
-    np.savetxt(path, values, fmt="%.9g", delimiter=",", header=",".join(names), comments="")
+    polars.from_numpy(values, names, orient="row").write_csv(path)
     return Table(path)
 
 
@@ -48,9 +73,10 @@ def generated(folder: Path, rows: int, features: int) -> Table:
     """A smooth function of the first three features, under noise."""
     random = np.random.default_rng(0)
     x = random.normal(size=(rows, features))
-    y = np.sin(2 * x[:, 0]) + x[:, 1] * x[:, 2] + 0.2 * random.normal(size=rows)
+    y = np.sin(2 * x[:, 0]) + x[:, 1 % features] * x[:, 2 % features] + 0.2 * random.normal(size=rows)
     names = [f"x{column}" for column in range(features)] + ["y"]
-    return write(folder / f"generated-{rows}x{features}.csv", names, np.column_stack([x, y]))
+    values = np.column_stack([x, y]).round(6)
+    return write(folder / f"generated-{rows}x{features}.csv", names, values)
 
 
 def standard(folder: Path) -> list[Table]:

@@ -1,6 +1,9 @@
 """The least risk under an L2 ball in NumPy and SciPy, for two or three classes of MNIST."""
 
 import gzip
+import math
+import os
+import time
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +11,34 @@ from numpy.typing import NDArray
 from scipy import optimize, sparse
 from scipy.sparse.csgraph import maximum_bipartite_matching
 
+from tables import Product
+
 Matrix = NDArray[np.float32]
 Rows = NDArray[np.intp]
+
+
+def bound(product: Product) -> None:
+    """The least risk on MNIST under L2, beside SciPy. Each time is from the gzipped files."""
+    if "WASD_DATA" not in os.environ:
+        print("skipped: WASD_DATA is not set")
+        return
+    folder = Path(os.environ["WASD_DATA"], "mnist")
+    cases = [((3, 7), 2000, 3.8), ((3, 7), 4000, 4), ((1, 4, 7), 1000, 3.5), ((1, 4, 7), 1000, 4)]
+    for classes, count, radius in cases:
+        rows = "--classes", ",".join(map(str, classes)), "--per-class", count
+        command = "bound", folder, *rows, "--norm", 2, "--ball", radius
+        found, ours = product.json(*command), min(product.seconds(*command) for _ in range(5))
+        interval = f"{found['risk_lower']:.6f} to {found['risk_upper']:.6f}"
+        line = f"{classes} x {count} at {radius}: {interval} in {ours:.3f} s"
+        # SciPy does not finish the last in minutes.
+        if (classes, count, radius) != cases[-1]:
+            theirs = math.inf
+            for _ in range(5):
+                start = time.perf_counter()
+                risk = least_risk(read(folder, classes, count), radius)
+                theirs = min(theirs, time.perf_counter() - start)
+            line += f"; SciPy {risk:.6f} in {theirs:.3f} s ({theirs / ours:.1f}x)"
+        print(line)
 
 
 def read(folder: Path, classes: tuple[int, ...], count: int) -> list[Matrix]:

@@ -1,8 +1,10 @@
 //! The project's chores. Each first installs what it needs, and says so.
 
+mod bench;
 mod cross;
 mod firmware;
 mod libtorch;
+mod package;
 mod setup;
 mod test;
 mod web;
@@ -37,6 +39,9 @@ enum Task {
         /// nucleo-f401re or microbit-v2
         #[arg(long)]
         board: String,
+        /// Options for probe-rs, such as --allow-erase-all for a locked chip
+        #[arg(last = true)]
+        options: Vec<String>,
     },
     /// Build the browser playground, and serve it on this machine
     Web {
@@ -47,11 +52,13 @@ enum Task {
         #[arg(long, default_value_t = 8080, conflicts_with = "out")]
         port: u16,
     },
-    /// Measure speed, accuracy and memory beside JAX, PyTorch and SciPy
+    /// Measure speed, accuracy and memory beside other tools
     Bench {
-        /// Run only these: kernel, race, accuracy, memory, proofs, gap, methods, bound, web
+        /// Run only these: kernel, firmware, web, size, shapes, files, accuracy, rivals, proofs, gap, methods, bound, race
         parts: Vec<String>,
     },
+    /// Install wasd from git and from the packaged crates, outside the checkout, and run it
+    Installs,
     /// Run `wasd mnist`, with LibTorch provided
     #[command(disable_help_flag = true)]
     Mnist {
@@ -79,25 +86,11 @@ fn main() -> Result<ExitCode> {
             firmware::measure(&shell).map(|figures| println!("{figures}"))
         }
         Task::Firmware { board, .. } => firmware::demo(&shell, &board),
-        Task::Flash { board } => firmware::flash(&shell, &board),
+        Task::Flash { board, options } => firmware::flash(&shell, &board, &options),
         Task::Web { out: Some(out), .. } => web::build(&shell, &std::path::absolute(out)?),
         Task::Web { port, .. } => web::serve(&shell, port),
-        Task::Bench { mut parts } => {
-            let all = parts.is_empty();
-            if all || parts.extract_if(.., |part| part == "kernel").count() > 0 {
-                cmd!(shell, "cargo bench --package wasd-core --bench kernel").run()?;
-            }
-            if all || parts.extract_if(.., |part| part == "web").count() > 0 {
-                web::bench(&shell)?;
-            }
-            if all || !parts.is_empty() {
-                let python = setup::python(&shell, &["torch", "bench"])?;
-                cmd!(shell, "cargo build --release --package wasd").run()?;
-                cmd!(shell, "{python} xtask/python/bench.py target/release/wasd {parts...}")
-                    .run()?;
-            }
-            Ok(())
-        }
+        Task::Bench { parts } => bench::run(&shell, parts),
+        Task::Installs => package::check_installs(&shell),
         Task::Mnist { arguments } => {
             libtorch::provide(&shell)?;
             // LibTorch does the work, so the profile that the tests have built is as fast as any.

@@ -26,7 +26,7 @@ pub fn program(shell: &Shell, program: &str, package: &str) -> Result<()> {
     if has(program) { Ok(()) } else { system_package(shell, package) }
 }
 
-fn system_package(shell: &Shell, package: &str) -> Result<()> {
+pub fn system_package(shell: &Shell, package: &str) -> Result<()> {
     ensure!(
         has("apt-get"),
         "install your system's equivalent of Debian's {package}, and try again"

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::{cross, firmware, libtorch, setup, web};
+use crate::{cross, firmware, libtorch, package, setup, web};
 
 const CORE_TARGETS: [&str; 4] =
     ["thumbv7em-none-eabihf", "thumbv6m-none-eabi", "aarch64-unknown-none", cross::WASM];
@@ -45,5 +45,6 @@ pub fn all(shell: &Shell) -> Result<()> {
     }
     // Its `game` module is the host's library with no features.
     web::test(shell)?;
-    firmware::test(shell)
+    firmware::test(shell)?;
+    package::check_core(shell)
 }

@@ -26,16 +26,23 @@ pub fn demo(shell: &Shell, board: &str) -> Result<()> {
     Image::build(shell, boards::find(board, true)?, DEMO)?.emulate(shell).map(drop)
 }
 
-pub fn flash(shell: &Shell, board: &str) -> Result<()> {
+pub fn flash(shell: &Shell, board: &str, options: &[String]) -> Result<()> {
     let board = boards::find(board, false)?;
     let image = Image::build(shell, board, DEMO)?;
     image.layout()?;
     if !setup::has("probe-rs") {
+        if cfg!(target_os = "linux") {
+            setup::program(shell, "cmake", "cmake")?;
+            setup::program(shell, "pkg-config", "pkg-config")?;
+            if cmd!(shell, "pkg-config --exists libudev").quiet().run().is_err() {
+                setup::system_package(shell, "libudev-dev")?;
+            }
+        }
         eprintln!("Downloading and building probe-rs, which takes some minutes.");
         cmd!(shell, "cargo install --locked probe-rs-tools").run()?;
     }
     let (Runner::Probe(chip) | Runner::Qemu(_, chip), path) = (board.runner, image.path);
-    Ok(cmd!(shell, "probe-rs run --chip {chip} {path}").run()?)
+    Ok(cmd!(shell, "probe-rs run --chip {chip} {options...} {path}").run()?)
 }
 
 /// The Cortex-M4F's instruction counts, and the demo's size there. RAM includes the stack.
