@@ -4,10 +4,14 @@ use wasd_core::{Rates, Schedule, Settings};
 
 use crate::columns::CHUNK;
 use crate::text::{Table, figure};
-use crate::{Adversary, Dataset, Effort, Model, Options, Result, Sample, Strategy, Trainer, Trial};
+use crate::{
+    Adversary, Attack, Dataset, Effort, Model, Options, Result, Sample, Strategy, Trainer, Trial,
+};
 
 /// The most rows that the gap is estimated on.
 const MOST_ROWS: usize = 50_000;
+/// The most of those that are attacked, which costs a hundred times as much for each.
+const MOST_ATTACKED_ROWS: usize = 4000;
 const RETRAINING_EPOCHS: u32 = 5;
 /// On a table of a few batches, five epochs would be too few steps to find anything.
 const FEWEST_STEPS: usize = 80;
@@ -52,7 +56,7 @@ impl Gap {
         }
         Ok(Self {
             value,
-            adversary_gain: (trial.attack(Effort::Thorough).payoff(adversary) - value).max(0.0),
+            adversary_gain: adversary_gain(model, &played, data)?,
             learner_gain: played.errors.loss - retrained,
         })
     }
@@ -85,6 +89,20 @@ impl Gap {
     pub fn r_m(&self) -> f64 {
         self.learner_gain / self.value.abs().max(f64::MIN_POSITIVE)
     }
+}
+
+fn adversary_gain(model: &Model, played: &Attack, data: &Dataset) -> Result<f64> {
+    let (strategy, rows) = played.strategy.head(MOST_ATTACKED_ROWS, data);
+    let part = Trial::new(model, &rows, model.adversary(), model.move_labels)?.play(strategy);
+    // These rows get the share of a radius that the strategy itself gave them.
+    let adversary = match *model.adversary() {
+        Adversary::Radius(radius) if part.distance > 0.0 => {
+            Adversary::Radius(radius * (part.distance / played.distance).sqrt())
+        }
+        ref other => other.clone(),
+    };
+    let best = Trial::new(model, &rows, &adversary, model.move_labels)?.attack(Effort::Thorough);
+    Ok((best.payoff(&adversary) - part.payoff(&adversary)).max(0.0))
 }
 
 /// With no prior or decay, so that it lowers the game's payoff and nothing else.
