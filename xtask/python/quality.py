@@ -85,7 +85,7 @@ def gap(product: Product) -> None:
 
 
 def rivals(product: Product) -> None:
-    """Clean / attacked test RMSE on three splits, and seconds, beside what users would else pick."""
+    """Clean / attacked test RMSE on three splits, and seconds, beside other tools."""
     from rivals import Mlp, Skwdro
 
     for table in standard(product.folder):

@@ -1,4 +1,4 @@
-"""The tools that users would otherwise pick, each training one hidden layer of ReLUs on one thread."""
+"""The tools that users would otherwise pick, each with one layer of ReLUs, on one thread."""
 
 import math
 import time

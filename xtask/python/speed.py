@@ -31,7 +31,10 @@ def size(product: Product) -> None:
         table = generated(product.folder, rows, features)
         command = product.command(*product.fitting(table), "--no-report")
         said = subprocess.check_output([sys.executable, "-c", PEAK, *command])
-        used, allowed = int(said.split()[-1]) * 1024 / 1e6, 2 * 3 * rows * (features + 1) * 4 / 1e6 + 20
+        used, allowed = (
+            int(said.split()[-1]) * 1024 / 1e6,
+            2 * 3 * rows * (features + 1) * 4 / 1e6 + 20,
+        )
         runs = [[*command, "--threads", "1"], command, product.command(*product.fitting(table))]
         tries = [[product.seconds(*run[1:]) for run in runs] for _ in range(3)]
         one, every, compared = np.min(tries, 0)
@@ -64,7 +67,8 @@ def shapes(product: Product) -> None:
 
     for features, neurons in itertools.product((1, 17, 300), (3, 37, 1000)):
         print(
-            f"{features} x {neurons}:", share(generated(product.folder, rows, features), neurons, "")
+            f"{features} x {neurons}:",
+            share(generated(product.folder, rows, features), neurons, ""),
         )
     table = generated(product.folder, rows, 17)
     others = ["--activation relu", "--activation squared-relu --ball 0.1", "--precision f64"]

@@ -73,7 +73,11 @@ def generated(folder: Path, rows: int, features: int) -> Table:
     """A smooth function of the first three features, under noise."""
     random = np.random.default_rng(0)
     x = random.normal(size=(rows, features))
-    y = np.sin(2 * x[:, 0]) + x[:, 1 % features] * x[:, 2 % features] + 0.2 * random.normal(size=rows)
+    y = (
+        np.sin(2 * x[:, 0])
+        + x[:, 1 % features] * x[:, 2 % features]
+        + 0.2 * random.normal(size=rows)
+    )
     names = [f"x{column}" for column in range(features)] + ["y"]
     values = np.column_stack([x, y]).round(6)
     return write(folder / f"generated-{rows}x{features}.csv", names, values)
