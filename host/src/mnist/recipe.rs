@@ -100,10 +100,10 @@ impl Recipe {
     pub fn strong() -> Self {
         Self {
             adversary: Adversary::Ball(0.35),
-            epochs: 18,
+            epochs: 12,
             batch: 128,
             particles: 1,
-            ascent_steps: 7,
+            ascent_steps: 5,
             shift: 1,
             ..Self::default()
         }
