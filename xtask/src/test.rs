@@ -36,7 +36,7 @@ pub fn all(shell: &Shell) -> Result<()> {
     }
     // The ignored tests are those that need the tools installed here.
     cmd!(shell, "cargo test --locked -- --include-ignored").env("WASD_PYTHON", &python).run()?;
-    cmd!(shell, "cargo test --locked --features wasd-tests/torch,wasd/torch --test mnist --test images -- --include-ignored").env("WASD_PYTHON", &python).run()?;
+    cmd!(shell, "cargo test --locked --features wasd-tests/torch,wasd/torch --lib --test mnist --test images -- --include-ignored").env("WASD_PYTHON", &python).run()?;
 
     for target in CORE_TARGETS {
         cross::cargo(shell, "build", target)?
