@@ -65,3 +65,6 @@ pub use weights::reweight;
 
 /// The largest magnitude of a standardised feature or target for which a step stays finite.
 pub const LARGEST_VALUE: f64 = 1e4;
+
+/// Warm-up readings beyond this are refused, so that their squares can be summed.
+const LARGEST_READING: f32 = 1e15;

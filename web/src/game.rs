@@ -118,11 +118,8 @@ impl Game {
     /// The proven low and high for each point, over its ball. More `splits` tighten them.
     pub fn range(&self, points: &[f64], splits: f64) -> Result<Vec<f64>, JsError> {
         let model = self.trainer.model();
-        let bounds = Bounds::new(&model, &self.options.adversary)?.with_splits(Some(at_most(
-            splits,
-            u16::MAX.into(),
-        )?
-            as usize));
+        let splits = at_most(splits, u16::MAX.into())? as usize;
+        let bounds = Bounds::new(&model, &self.options.adversary)?.with_splits(Some(splits));
         Ok(bounds.predict(self.whole(points)?).into_flattened())
     }
 

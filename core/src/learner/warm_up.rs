@@ -1,10 +1,7 @@
 //! Measuring the scales on the first readings.
 
 use super::Learner;
-use crate::{Loss, Real, RowError, Scale};
-
-/// Warm-up readings beyond this are refused, so that their squares can be summed.
-const LARGEST_READING: f32 = 1e15;
+use crate::{LARGEST_READING, Loss, Real, RowError, Scale};
 
 impl<const FEATURES: usize, const NEURONS: usize, const ROWS: usize, const PARTICLES: usize>
     Learner<FEATURES, NEURONS, ROWS, PARTICLES>

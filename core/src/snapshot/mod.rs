@@ -9,7 +9,7 @@ mod head;
 use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
 pub use head::{Head, Shape};
 
-use crate::{LARGEST_VALUE, Leeway, Network, Scale, Tolerance};
+use crate::{LARGEST_READING, LARGEST_VALUE, Leeway, Network, Scale, Tolerance};
 
 /// What every snapshot starts with.
 pub const MAGIC: &[u8; 8] = b"WASDSNAP";
@@ -163,7 +163,7 @@ impl<'a> Snapshot<'a> {
                 .try_fold(0.0, |sum, it| (least <= it && it <= most).then_some(sum + it))
         };
         let is_whole = |weights: f32| ((weights - 1.0).abs() < 0.01).then_some(());
-        let reading = if self.head.warm_up > 0 { 1e15 } else { LARGEST_VALUE as f32 };
+        let reading = if self.head.warm_up > 0 { LARGEST_READING } else { LARGEST_VALUE as f32 };
         let mut check = || {
             is_whole(next(neurons, 0.0, 1.01)?)?;
             next(2 * parameters, -1e16, 1e16)?;

@@ -192,7 +192,7 @@ impl Search {
     #[inline(always)]
     fn climb(self, probe: &mut Probe, mut trial: Vec<Lane>) -> Best {
         let mut top = Best::new(probe);
-        let mut gradients = probe.unmoved();
+        let (mut gradients, mut lengths) = (probe.unmoved(), [0.0; CHUNK]);
         let mut strides = [0.25 / self.cost; CHUNK];
         for step in 0..self.steps {
             let payoffs = self.payoffs(probe, &trial);
@@ -201,7 +201,6 @@ impl Search {
                 for (old, new) in gradients.iter().zip(&*probe.slopes()) {
                     kept = each(|lane| kept[lane] + old[lane] * new[lane]);
                 }
-                let lengths = squared_lengths(&gradients);
                 strides = each(|lane| {
                     let to_summit =
                         1.0 / (1.0 - kept[lane] / (lengths[lane] + 1e-30)).clamp(0.4, 5.0);
@@ -215,7 +214,7 @@ impl Search {
             }
             take_better(&top.scores, &payoffs, &mut gradients, probe.slopes());
             top.offer(&payoffs, &trial);
-            let lengths = squared_lengths(&gradients);
+            lengths = squared_lengths(&gradients);
             let hope: f32 = (0..probe.rows.len())
                 .map(|lane| strides[lane].max(0.5 / self.cost) * lengths[lane])
                 .sum();

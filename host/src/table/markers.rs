@@ -1,5 +1,6 @@
 //! Noticing a number, such as −9999, that stands for a missing reading.
 
+use super::writer::shortest;
 use crate::text::counted;
 use crate::{Error, Result, Series, names, parallel};
 
@@ -31,10 +32,8 @@ pub(super) fn check(columns: &[Series], genuine: &[f64]) -> Result<()> {
         return Ok(());
     };
     let (value, count) = (same[0].value, same.iter().map(|it| it.count).sum::<usize>());
-    let (value, times) = (
-        zmij::Buffer::new().format(value).trim_end_matches(".0").to_owned(),
-        counted(count, "time"),
-    );
+    let mut digits = zmij::Buffer::new();
+    let (value, times) = (shortest(&mut digits, value), counted(count, "time"));
     let columns = names::list(same.iter().map(|it| it.column));
     Err(Error::Data(format!(
         "{value} stands {times} far outside the readings of {columns}. \

@@ -4,6 +4,7 @@ use std::io::{self, Cursor, Read};
 
 use calamine::{DataRef, Reader, SheetVisible, Xlsx};
 
+use super::writer::shortest;
 use crate::{Error, Result, limits, names};
 
 /// The name and text of the `wanted` sheet, or else of the first visible one that looks like a table.
@@ -71,7 +72,7 @@ fn transcribe(workbook: &mut Xlsx<Cursor<&[u8]>>, sheet: &str) -> Result<Transcr
         column = cell_column;
         let words = match cell.get_value() {
             DataRef::Float(number) => {
-                text.extend(zmij::Buffer::new().format(*number).trim_end_matches(".0").bytes());
+                text.extend(shortest(&mut zmij::Buffer::new(), *number).bytes());
                 numbers += 1;
                 continue;
             }

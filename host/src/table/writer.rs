@@ -33,11 +33,7 @@ impl<W: Write> Writer<W> {
     /// If the output fails.
     pub fn number(&mut self, number: f64) -> Result<()> {
         let mut digits = zmij::Buffer::new();
-        Ok(self.0.write_field(if number.is_nan() {
-            ""
-        } else {
-            digits.format(number).trim_end_matches(".0")
-        })?)
+        Ok(self.0.write_field(if number.is_nan() { "" } else { shortest(&mut digits, number) })?)
     }
 
     /// Ends the row.
@@ -55,4 +51,10 @@ impl<W: Write> Writer<W> {
     pub fn flush(&mut self) -> Result<()> {
         Ok(self.0.flush()?)
     }
+}
+
+/// A number in the fewest digits that read back exactly.
+#[inline]
+pub(super) fn shortest(digits: &mut zmij::Buffer, number: f64) -> &str {
+    digits.format(number).trim_end_matches(".0")
 }
